@@ -1,0 +1,1 @@
+"""Races phi_kernels against torch, torch.compile, JAX and the memory floor."""

@@ -1,0 +1,72 @@
+"""python -m benchmarks.race slices --device cuda"""
+
+import argparse
+import importlib.util
+import os
+import platform
+import re
+import sys
+from pathlib import Path
+
+import torch
+
+from benchmarks.race import report, slices, timing
+from benchmarks.race.case import Sizes
+
+SUITES = {"slices": slices.cases}
+
+
+def _parse_arguments() -> argparse.Namespace:
+    installed = [peer for peer in timing.PEERS if peer != "jax" or importlib.util.find_spec("jax")]
+    parser = argparse.ArgumentParser(prog="python -m benchmarks.race")
+    parser.add_argument("suite", choices=SUITES)
+    parser.add_argument("--device", choices=["cpu", "cuda"], default="cuda" if torch.cuda.is_available() else "cpu")
+    parser.add_argument("--only", default="", help="a regular expression for 'family case'")
+    parser.add_argument("--peers", nargs="+", choices=installed, default=installed, help="eager always runs")
+    parser.add_argument("--seed", type=int, help="draw fresh sizes from this seed")
+    parser.add_argument("--save", type=Path, help="write the results to this JSON file")
+    parser.add_argument("--load", type=Path, help="read saved results, and measure nothing")
+    parser.add_argument("--publish", action="store_true", help="rewrite this run's part of the docs")
+    return parser.parse_args()
+
+
+def _machine(device: str, rate: float) -> str:
+    if device == "cuda":
+        name = torch.cuda.get_device_name()
+    else:
+        model = re.search(r"model name\s*: (.*)", Path("/proc/cpuinfo").read_text(encoding="utf-8"))
+        name = f"{model[1] if model else platform.machine()}, {torch.get_num_threads()} threads"
+    versions = [f"{m} {sys.modules[m].__version__}" for m in ("torch", "jax") if m in sys.modules]
+    return ", ".join([name, f"copy rate {rate / 1e3:.0f} GB/s", *versions])
+
+
+def _race(arguments: argparse.Namespace) -> report.Run:
+    device = arguments.device
+    cases = SUITES[arguments.suite](Sizes(device, arguments.seed))
+    cases = [case for case in cases if re.search(arguments.only, f"{case.family} {case.name}")]
+    if not cases:
+        sys.exit(f"no case of {arguments.suite} matches {arguments.only!r}")
+    # JAX would otherwise take most of the GPU's memory at once.
+    os.environ.setdefault("XLA_PYTHON_CLIENT_PREALLOCATE", "false")
+    timing.keep_heap_mapped()
+    rate = timing.copy_rate(device)
+    peers = [peer for peer in timing.PEERS if peer == "eager" or peer in arguments.peers]
+    rows = []
+    for number, case in enumerate(cases, 1):
+        print(f"[{number}/{len(cases)}] {case.family} {case.name}", file=sys.stderr, flush=True)
+        rows.append(timing.measure(case, peers, device, rate))
+    return report.Run(arguments.suite, device, arguments.seed, _machine(device, rate), rows)
+
+
+def main() -> None:
+    arguments = _parse_arguments()
+    run = report.Run.load(arguments.load) if arguments.load else _race(arguments)
+    print(f"Microseconds a call.\n\n{report.table(run)}\n\n{report.summary(run)}")
+    if arguments.save:
+        run.save(arguments.save)
+    if arguments.publish:
+        report.publish(run)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,104 @@
+"""Tables and charts of a run, and their place in the docs."""
+
+import json
+import re
+import statistics
+from dataclasses import asdict, dataclass
+from pathlib import Path
+
+from benchmarks.race.timing import OURS, PEERS, Row
+
+PAGE = Path(__file__).resolve().parents[2] / "docs" / "performance.md"
+
+
+@dataclass(frozen=True)
+class Run:
+    suite: str
+    device: str
+    seed: int | None
+    machine: str
+    rows: list[Row]
+
+    def save(self, path: Path) -> None:
+        path.write_text(json.dumps(asdict(self)), encoding="utf-8")
+
+    @staticmethod
+    def load(path: Path) -> "Run":
+        saved = json.loads(path.read_text(encoding="utf-8"))
+        return Run(**saved | {"rows": [Row(**row) for row in saved["rows"]]})
+
+    @property
+    def peers(self) -> list[str]:
+        return [peer for peer in PEERS if peer in self.rows[0].times]
+
+    @property
+    def large_rows(self) -> list[Row]:
+        return [row for row in self.rows if row.floor]
+
+
+def _best_peer(row: Row) -> float:
+    return min(time for name, time in row.times.items() if name != OURS)
+
+
+def _time_text(microseconds: float) -> str:
+    return f"{microseconds:.0f}" if microseconds >= 20 else f"{microseconds:.2f}"
+
+
+def table(run: Run) -> str:
+    lines = [
+        ["Family", "Case", "Shapes", "Floor", OURS, *run.peers, "Floor / phi", "Best peer / phi"],
+        ["---"] * 3 + ["--:"] * (4 + len(run.peers)),
+    ]
+    for row in run.rows:
+        ours = row.times[OURS]
+        floor, share = (_time_text(row.floor), f"{row.floor / ours:.0%}") if row.floor else ("", "")
+        times = [_time_text(row.times[name]) for name in [OURS, *run.peers]]
+        lines.append([row.family, row.name, f"`{row.shapes}`", floor, *times, share, f"{_best_peer(row) / ours:.2f}"])
+    return "\n".join("| " + " | ".join(cells) + " |" for cells in lines)
+
+
+def summary(run: Run) -> str:
+    if not run.large_rows:
+        return f"{run.machine}."
+    over_eager = [row.times["eager"] / row.times[OURS] for row in run.large_rows]
+    over_best = [_best_peer(row) / row.times[OURS] for row in run.large_rows]
+    return (
+        f"{run.machine}.\nGeometric means of the {len(over_eager)} large cases: "
+        f"{statistics.geometric_mean(over_eager):.2f}x eager (lowest {min(over_eager):.2f}x), "
+        f"{statistics.geometric_mean(over_best):.2f}x the best peer (lowest {min(over_best):.2f}x)."
+    )
+
+
+def _draw_chart(run: Run, path: Path) -> None:
+    from matplotlib import rc_context
+    from matplotlib.figure import Figure
+
+    rows, names = run.large_rows, [OURS, *run.peers]
+    figure = Figure(figsize=(8, 1 + 0.11 * len(rows) * (len(names) + 1)), layout="constrained")
+    axes = figure.subplots()
+    for place, name in enumerate(names):
+        centres = [i + place / (len(names) + 1) for i in range(len(rows))]
+        shares = [100 * row.floor / row.times[name] for row in rows]
+        axes.barh(centres, shares, 1 / (len(names) + 1), label=name)
+    axes.set_yticks([i + 0.3 for i in range(len(rows))], [f"{row.family}: {row.name}" for row in rows])
+    axes.set(xlabel="Speed, as a percentage of the copy rate", ylim=(len(rows), -0.4))
+    axes.axvline(100, color="black", linewidth=0.8)
+    figure.legend(loc="outside upper right", ncols=len(names))
+    path.parent.mkdir(exist_ok=True)
+    with rc_context({"svg.fonttype": "none", "svg.hashsalt": "phi"}):
+        figure.savefig(path, metadata={"Date": None})
+
+
+def publish(run: Run) -> None:
+    """Rewrites the run's section of the performance page. Fresh sizes have a section of their own."""
+    key = f"{run.suite}-{run.device}" + ("" if run.seed is None else "-fresh")
+    body = f"{summary(run)}\n\n{table(run)}"
+    if run.seed is None:
+        _draw_chart(run, PAGE.parent / "charts" / f"{key}.svg")
+        body += f"\n\n![Each case's speed against the copy rate](charts/{key}.svg)"
+    else:
+        body = f"<details><summary>At fresh sizes, seed {run.seed}</summary>\n\n{body}\n\n</details>"
+    section = f"<!-- {key} -->\n{body}\n<!-- end -->"
+    page = PAGE.read_text(encoding="utf-8")
+    page, found = re.subn(f"<!-- {key} -->.*?<!-- end -->", lambda _: section, page, flags=re.DOTALL)
+    PAGE.write_text(page if found else f"{page}\n{section}\n", encoding="utf-8")

@@ -1,0 +1,105 @@
+"""Checks and times one case."""
+
+import ctypes
+import statistics
+import time
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
+from typing import Any
+
+import torch
+
+import phi_kernels
+from benchmarks.race.case import Case
+
+OURS = "phi"
+PEERS = ("eager", "compile", "jax")
+ROUNDS = 7
+BATCH_SECONDS = 0.01
+COPY_BYTES = {"cpu": 1 << 28, "cuda": 1 << 30}
+
+
+@dataclass(frozen=True)
+class Row:
+    """A case's times in microseconds. `floor` is 0 where it has none."""
+
+    family: str
+    name: str
+    shapes: str
+    floor: float
+    times: dict[str, float]
+
+
+@dataclass(frozen=True)
+class Runner:
+    call: Callable[[], Any]
+    wait: Callable[[Any], object]
+
+    def seconds_a_call(self, calls: int) -> float:
+        self.wait(self.call())
+        start = time.perf_counter()
+        for _ in range(calls - 1):
+            self.call()
+        self.wait(self.call())
+        return (time.perf_counter() - start) / calls
+
+
+def keep_heap_mapped() -> None:
+    """Stops glibc from unmapping large blocks, or every call would be timed on page faults."""
+    trim_threshold, mmap_max = -1, -4
+    libc = ctypes.CDLL(None)
+    libc.mallopt(mmap_max, 0)
+    libc.mallopt(trim_threshold, 2**31 - 1)
+
+
+def _torch_runner(call: Callable[[], Any], device: str) -> Runner:
+    return Runner(call, (lambda _: torch.cuda.synchronize()) if device == "cuda" else id)
+
+
+def _microseconds(runners: dict[str, Runner]) -> dict[str, float]:
+    """Medians of batches taken in turn, so that drift in the machine hits all alike."""
+    calls = {name: max(int(BATCH_SECONDS / runner.seconds_a_call(3)), 3) for name, runner in runners.items()}
+    samples: dict[str, list[float]] = {name: [] for name in runners}
+    for _ in range(ROUNDS):
+        for name, runner in runners.items():
+            samples[name].append(runner.seconds_a_call(calls[name]))
+    return {name: statistics.median(seconds) * 1e6 for name, seconds in samples.items()}
+
+
+def copy_rate(device: str) -> float:
+    """Bytes read and written a microsecond by the faster of torch's plain copy and ours."""
+    source = torch.rand(COPY_BYTES[device] // 4, device=device)
+    target = torch.empty_like(source)
+    runners = {
+        "torch": _torch_runner(lambda: target.copy_(source), device),
+        OURS: _torch_runner(lambda: phi_kernels.slice(source, [], [], [], out=target), device),
+    }
+    return 2 * COPY_BYTES[device] / min(_microseconds(runners).values())
+
+
+def _check(case: Case, inputs: list[Any]) -> None:
+    found, expected = case.ours(*inputs), (case.reference or case.eager)(*inputs)
+    for ours, theirs in zip(*((r,) if torch.is_tensor(r) else r for r in (found, expected)), strict=True):
+        scale = float(theirs.float().abs().mean()) if case.tolerance else 0
+        torch.testing.assert_close(ours, theirs.to(ours.dtype), rtol=case.tolerance, atol=case.tolerance * scale)
+
+
+def _runner(name: str, case: Case, inputs: list[Any], device: str) -> Runner:
+    if name == "jax":
+        import jax
+
+        arrays = [jax.numpy.from_dlpack(tensor) for tensor in inputs]
+        return Runner(partial(jax.jit(case.jax), *arrays), jax.block_until_ready)
+    function = case.ours if name == OURS else case.eager
+    if name == "compile":
+        torch.compiler.reset()
+        function = torch.compile(case.compiled or case.eager, dynamic=False)
+    return _torch_runner(partial(function, *inputs), device)
+
+
+def measure(case: Case, peers: list[str], device: str, rate: float) -> Row:
+    inputs = case.make_inputs()
+    _check(case, inputs)
+    runners = {name: _runner(name, case, inputs, device) for name in [OURS, *peers]}
+    return Row(case.family, case.name, case.shapes, case.floor_bytes / rate, _microseconds(runners))

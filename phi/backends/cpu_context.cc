@@ -1,0 +1,90 @@
+#include "phi/backends/cpu_context.h"
+
+#include <algorithm>
+#include <array>
+#include <atomic>
+#include <cstdlib>
+#include <cstring>
+#include <exception>
+#include <mutex>
+#include <string_view>
+
+#include "phi/common/errors.h"
+
+namespace phi::inline v1 {
+namespace {
+
+constexpr std::array<std::string_view, 3> kIsaNames = {"baseline", "avx2", "avx512"};
+// More pieces than threads, so that a thread that starts late or runs slowly takes fewer.
+constexpr int64_t kPiecesPerThread = 8;
+
+Isa DetectIsa() {
+#ifdef __x86_64__
+  __builtin_cpu_init();
+  if (!__builtin_cpu_supports("avx2") || !__builtin_cpu_supports("fma") ||
+      !__builtin_cpu_supports("bmi2")) {
+    return Isa::kBaseline;
+  }
+  const bool avx512 = __builtin_cpu_supports("avx512bw") && __builtin_cpu_supports("avx512dq") &&
+                      __builtin_cpu_supports("avx512vl");
+  return avx512 ? Isa::kAvx512 : Isa::kAvx2;
+#else
+  return Isa::kBaseline;
+#endif
+}
+
+Isa IsaLimit() {
+  const char* setting = std::getenv("PHI_MAX_ISA");
+  if (setting == nullptr) return Isa::kAvx512;
+  const auto* found = std::find(kIsaNames.begin(), kIsaNames.end(), setting);
+  PADDLE_ENFORCE_NE(found, kIsaNames.end(),
+                    errors::InvalidArgument("PHI_MAX_ISA must be one of %s, got '%s'", kIsaNames, setting));
+  return static_cast<Isa>(found - kIsaNames.begin());
+}
+
+}  // namespace
+
+Isa BestIsa() {
+  static const Isa best = std::min(DetectIsa(), IsaLimit());
+  return best;
+}
+
+void CPUContext::SetIsa(Isa isa) {
+  PADDLE_ENFORCE_LE(isa, BestIsa(),
+                    errors::Unavailable("the instruction set must be at most %s on this machine",
+                                        kIsaNames[static_cast<int>(BestIsa())]));
+  isa_ = isa;
+}
+
+void CPUContext::Memcpy(void* destination, const void* source, size_t bytes) const {
+  if (bytes > 0) std::memcpy(destination, source, bytes);
+}
+
+void CPUContext::ForkJoin(int64_t count, int64_t grain, const void* body, RangeFunction call) const {
+  Executor& pool = executor();
+  const int64_t threads = std::min<int64_t>(pool.num_threads(), count / std::max<int64_t>(grain, 1));
+  if (threads <= 1) return call(body, 0, count);
+
+  const int64_t pieces = threads * std::clamp<int64_t>(count / std::max<int64_t>(grain, 1) / threads, 1, kPiecesPerThread);
+  const int64_t piece = (count + pieces - 1) / pieces;
+  std::atomic<int64_t> next = 0;
+  std::mutex failure_mutex;
+  std::exception_ptr failure;
+  int64_t failed_at = count;
+  auto work = [&] {
+    for (int64_t begin = next.fetch_add(piece); begin < count; begin = next.fetch_add(piece)) {
+      try {
+        call(body, begin, std::min(begin + piece, count));
+      } catch (...) {
+        const std::scoped_lock lock(failure_mutex);
+        if (begin > failed_at) continue;
+        failed_at = begin;
+        failure = std::current_exception();
+      }
+    }
+  };
+  pool.Run(static_cast<int>(threads), [](void* state) { (*static_cast<decltype(work)*>(state))(); }, &work);
+  if (failure) std::rethrow_exception(failure);
+}
+
+}  // namespace phi::inline v1

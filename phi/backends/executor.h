@@ -1,0 +1,31 @@
+#pragma once
+
+#include <memory>
+
+#include "phi/common/macros.h"
+
+namespace phi::inline v1 {
+
+// The threads that CPU kernels run on. Two pools that both spin slow each other down, so a host
+// with a pool of its own should wrap it in this.
+class PHI_API Executor {
+ public:
+  using Task = void (*)(void* state);
+
+  virtual ~Executor() = default;
+
+  virtual int num_threads() const = 0;
+
+  // Calls task(state) on at least one and at most `threads` threads, and returns when those calls
+  // have. The calls share the work among themselves, so any number of them finishes it. Tasks do
+  // not throw. Many threads may call Run at once.
+  virtual void Run(int threads, Task task, void* state) = 0;
+};
+
+// A pool of `threads` threads, the caller's among them. It starts on first use and survives fork().
+PHI_API std::shared_ptr<Executor> MakeThreadPool(int threads);
+
+// One thread for each core this process may use, or as many as PHI_NUM_THREADS says.
+PHI_API const std::shared_ptr<Executor>& DefaultExecutor();
+
+}  // namespace phi::inline v1

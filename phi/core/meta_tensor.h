@@ -1,0 +1,44 @@
+#pragma once
+
+#include <optional>
+
+#include "phi/common/errors.h"
+#include "phi/core/dense_tensor.h"
+
+namespace phi::inline v1 {
+
+// A tensor as InferMeta sees it: shape and dtype, no data. Made from a reference it is an input;
+// made from a pointer it is an output, and setting it lets go of that tensor's memory.
+class MetaTensor {
+ public:
+  MetaTensor() = default;
+  MetaTensor(const DenseTensor& tensor) : tensor_(&tensor) {}
+  MetaTensor(DenseTensor* tensor) : tensor_(tensor), output_(tensor) {}
+  MetaTensor(const std::optional<DenseTensor>& tensor) : tensor_(tensor ? &*tensor : nullptr) {}
+
+  // False for an optional input that was left out.
+  explicit operator bool() const { return tensor_ != nullptr; }
+
+  const DDim& dims() const { return tensor().dims(); }
+  DataType dtype() const { return tensor().dtype(); }
+  int64_t numel() const { return tensor().numel(); }
+
+  void set_dims(const DDim& dims) { set(dtype(), dims); }
+  void set_dtype(DataType dtype) { set(dtype, dims()); }
+  void share_meta(const MetaTensor& other) { set(other.dtype(), other.dims()); }
+  void set(DataType dtype, const DDim& dims) {
+    PADDLE_ENFORCE_NOT_NULL(output_, errors::PermissionDenied("InferMeta cannot change an input"));
+    output_->set_meta({dtype, dims});
+  }
+
+ private:
+  const DenseTensor& tensor() const {
+    PADDLE_ENFORCE_NOT_NULL(tensor_, errors::PreconditionNotMet("the tensor was not given"));
+    return *tensor_;
+  }
+
+  const DenseTensor* tensor_ = nullptr;
+  DenseTensor* output_ = nullptr;
+};
+
+}  // namespace phi::inline v1

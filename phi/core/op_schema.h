@@ -1,0 +1,56 @@
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <vector>
+
+#include "phi/common/macros.h"
+#include "phi/core/kernel_context.h"
+
+// The entries of ops.yaml as data, for hosts that bind every op with one piece of code. Arguments
+// are numbered through the inputs and on through the attributes; -1 is none.
+namespace phi::inline v1 {
+
+enum class TensorKind : uint8_t { kTensor, kTensorList, kTensorArray };
+
+struct InputSchema {
+  const char* name;
+  TensorKind kind;
+  bool optional;
+  bool shape_only;
+};
+
+struct AttributeSchema {
+  const char* name;
+  // Holds the attribute's type, and its default if it has one.
+  Attribute prototype;
+  bool has_default;
+};
+
+struct OutputSchema {
+  const char* name;
+  TensorKind kind;
+  bool optional;
+  // The input that the op's in-place form overwrites with this output.
+  int overwrites;
+  // The argument whose length or value is the length of a kTensorList.
+  int counted_by;
+};
+
+struct OpSchema {
+  const char* name;
+  const char* kernel;    // The name in KernelFactory.
+  const char* backward;  // The gradient op's name, or empty.
+  const char* doc;
+  std::vector<InputSchema> inputs;
+  std::vector<AttributeSchema> attributes;
+  std::vector<OutputSchema> outputs;
+  // The first of these that gives a dtype selects the kernel.
+  int dtype_attribute;
+  int dtype_input;
+  DataType fixed_dtype;
+};
+
+PHI_API std::span<const OpSchema> OpSchemas();
+
+}  // namespace phi::inline v1

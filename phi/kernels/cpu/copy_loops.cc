@@ -1,0 +1,261 @@
+#include "phi/kernels/cpu/copy_loops.h"
+
+#include <algorithm>
+#include <bit>
+#include <cstring>
+
+#include "phi/kernels/cpu/dispatch.h"
+#include "phi/kernels/cpu/tuning.h"
+#include "phi/kernels/funcs/index_walker.h"
+
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "phi/kernels/cpu/copy_loops.cc"
+#include <hwy/foreach_target.h>
+#include <hwy/highway.h>
+
+#include "phi/kernels/cpu/line_writer-inl.h"
+
+HWY_BEFORE_NAMESPACE();
+namespace phi::inline v1::cpu::HWY_NAMESPACE {
+namespace {
+
+using funcs::CopyJob;
+using funcs::kDst;
+using funcs::kSrc;
+using Stride = std::array<int64_t, 2>;
+
+template <int kChunk>
+HWY_INLINE void MoveChunk(std::byte* to, const std::byte* from) {
+  std::memcpy(to, from, kChunk);
+}
+
+// Copies each run in chunks of kChunk <= run bytes, the last of which overlaps the one before.
+template <int kChunk>
+void CopyRunsBy(std::byte* to, const std::byte* from, Stride stride, int64_t count, int64_t run) {
+  if (run == kChunk) {
+#pragma GCC unroll 4
+    for (int64_t i = 0; i < count; ++i) MoveChunk<kChunk>(to + i * stride[kDst], from + i * stride[kSrc]);
+    return;
+  }
+  for (int64_t i = 0; i < count; ++i, to += stride[kDst], from += stride[kSrc]) {
+    for (int64_t at = 0; at < run - kChunk; at += kChunk) MoveChunk<kChunk>(to + at, from + at);
+    MoveChunk<kChunk>(to + run - kChunk, from + run - kChunk);
+  }
+}
+
+void CopyLongRuns(std::byte* to, const std::byte* from, Stride stride, int64_t count, int64_t run) {
+  for (int64_t i = 0; i < count; ++i) std::memcpy(to + i * stride[kDst], from + i * stride[kSrc], run);
+}
+
+auto RunCopier(int64_t run) {
+  constexpr std::array kByChunk = {CopyRunsBy<1>, CopyRunsBy<2>,  CopyRunsBy<4>, CopyRunsBy<8>,
+                                   CopyRunsBy<16>, CopyRunsBy<32>, CopyRunsBy<64>};
+  if (run >= kLongRunBytes) return CopyLongRuns;
+  return kByChunk[std::bit_width(static_cast<uint64_t>(std::min(run, kCacheLine))) - 1];
+}
+
+void Walk(const CopyJob& job, int64_t begin, int64_t end) {
+  const auto copy_runs = RunCopier(job.run);
+  funcs::LineWalker<2> line(job.loop, job.loop.rank, begin);
+  for (int64_t left = end - begin; left > 0; line.NextLine()) {
+    const int64_t count = std::min(left, line.left_in_line());
+    copy_runs(line.address(kDst), line.address(kSrc), job.loop.inner().stride, count, job.run);
+    left -= count;
+  }
+}
+
+// The three ways to append `count` steps of one line to a LineWriter, whose cursor is at the first
+// step's destination. Each stops at the end of the last step's data.
+
+class LongRunWeaver {
+ public:
+  explicit LongRunWeaver(const CopyJob& job) : run_(job.run) {}
+
+  static int64_t max_steps() { return 1; }
+
+  // A thread's share may begin and end inside a run.
+  void Append(LineWriter& out, const std::byte* to, const std::byte* from, int64_t /*count*/) const {
+    const int64_t done = out.cursor() - to;
+    const int64_t wanted = std::min(run_, out.end() - to);
+    if (wanted > done) out.Append(from + done, wanted - done);
+  }
+
+ private:
+  int64_t run_;
+};
+
+class ShortRunWeaver {
+ public:
+  explicit ShortRunWeaver(const CopyJob& job)
+      : stride_(job.loop.inner().stride), run_(job.run), copy_runs_(RunCopier(job.run)) {}
+
+  int64_t max_steps() const { return (kStageBytes - run_) / stride_[kDst] + 1; }
+
+  void Append(LineWriter& out, const std::byte* /*to*/, const std::byte* from, int64_t count) const {
+    const int64_t bytes = (count - 1) * stride_[kDst] + run_;
+    std::byte* claimed = out.Claim(bytes);
+    if (stride_[kDst] != run_) std::memset(claimed, 0, bytes);
+    copy_runs_(claimed, from, stride_, count, run_);
+  }
+
+ private:
+  Stride stride_;
+  int64_t run_;
+  decltype(RunCopier(0)) copy_runs_;
+};
+
+template <int kVectors>
+class ShuffleWeaver {
+ public:
+  ShuffleWeaver(const CopyJob& job, const Shuffle& shuffle)
+      : shuffle_(shuffle),
+        stride_(job.loop.axes[shuffle.axis].stride),
+        step_bytes_(job.loop.Reach(kDst, shuffle.axis + 1).high + job.run),
+        readable_(job.Extent(kSrc)),
+        steps_(shuffle.steps) {
+    for (int vector = 0; vector < kVectors; ++vector) {
+      for (int byte = 0; byte < kBytes; ++byte) {
+        const int index = shuffle.source[byte] - vector * kBytes;
+        control_[vector][byte] = index >= 0 && index < kBytes ? index : Shuffle::kZero;
+      }
+    }
+  }
+
+  int64_t max_steps() const { return kStageBytes / (shuffle_.steps * stride_[kDst]) * shuffle_.steps; }
+
+  void Append(LineWriter& out, const std::byte* /*to*/, const std::byte* from, int64_t count) const {
+    const int64_t bytes = (count - 1) * stride_[kDst] + step_bytes_;
+    std::byte* claimed = out.Claim(bytes);
+    const Stride hop = {shuffle_.steps * stride_[kDst], shuffle_.steps * stride_[kSrc]};
+    const std::byte* window = from + shuffle_.window_offset;
+    auto rounded_up = static_cast<uint32_t>(count + shuffle_.steps - 1);
+    const int64_t windows = steps_.Split(rounded_up);
+    const auto is_safe = [&](int64_t i) {
+      const std::byte* first = window + i * hop[kSrc];
+      return first >= readable_.begin && first + kVectors * kBytes <= readable_.end &&
+             i * hop[kDst] + kBytes <= bytes + out.slack();
+    };
+    int64_t done = windows;
+    while (done > 0 && !is_safe(done - 1)) --done;
+    done = ShuffleWindows(claimed, window, hop, done);
+    for (; done < windows; ++done) {
+      for (int64_t byte = 0; byte < std::min(hop[kDst], bytes - done * hop[kDst]); ++byte) {
+        const int index = shuffle_.source[byte];
+        claimed[done * hop[kDst] + byte] = index == Shuffle::kZero ? std::byte{0} : window[done * hop[kSrc] + index];
+      }
+    }
+  }
+
+ private:
+  static constexpr int kBytes = Shuffle::kBytes;
+
+  // Returns how many windows it did. What a store puts past the claim, later appends overwrite.
+  int64_t ShuffleWindows([[maybe_unused]] std::byte* to, [[maybe_unused]] const std::byte* from,
+                         [[maybe_unused]] Stride hop, [[maybe_unused]] int64_t windows) const {
+#if HWY_TARGET == HWY_SCALAR
+    return 0;
+#else
+    const hn::FixedTag<uint8_t, kBytes> tag;
+    hn::Vec<decltype(tag)> control[kVectors];
+    for (int vector = 0; vector < kVectors; ++vector) control[vector] = hn::LoadU(tag, control_[vector]);
+#pragma GCC unroll 4
+    for (int64_t i = 0; i < windows; ++i) {
+      const auto* window = reinterpret_cast<const uint8_t*>(from + i * hop[kSrc]);
+      auto result = hn::Zero(tag);
+      for (int vector = 0; vector < kVectors; ++vector) {
+        result = hn::Or(result, hn::TableLookupBytesOr0(hn::LoadU(tag, window + vector * kBytes), control[vector]));
+      }
+      hn::StoreU(result, tag, reinterpret_cast<uint8_t*>(to + i * hop[kDst]));
+    }
+    return windows;
+#endif
+  }
+
+  Shuffle shuffle_;
+  Stride stride_;
+  int64_t step_bytes_;
+  funcs::ByteSpan readable_;
+  funcs::Divisor steps_;
+  uint8_t control_[kVectors][kBytes];
+};
+
+// The last step of the loop's outer `rank` axes whose destination starts at or before `address`.
+struct Step {
+  int64_t index = 0;
+  std::byte* destination;
+};
+
+Step StepAt(const funcs::StridedLoop<2>& loop, int rank, const std::byte* address) {
+  Step step = {0, loop.base[kDst]};
+  for (int axis = 0; axis < rank && address > loop.base[kDst]; ++axis) {
+    const auto [size, stride] = loop.axes[axis];
+    const int64_t coordinate = std::min((address - step.destination) / stride[kDst], size - 1);
+    step = {step.index * size + coordinate, step.destination + coordinate * stride[kDst]};
+  }
+  return step;
+}
+
+template <typename Weaver>
+void WeaveWith(const Weaver& weaver, const CopyJob& job, int rank, bool stream, std::byte* begin, std::byte* end) {
+  if constexpr (!std::is_same_v<Weaver, LongRunWeaver>) {
+    // A share's edge that falls inside a step moves back to that step's start.
+    const int64_t step_bytes = job.loop.Reach(kDst, rank).high + job.run;
+    for (std::byte** edge : {&begin, &end}) {
+      std::byte* start = StepAt(job.loop, rank, *edge).destination;
+      if (*edge > start && *edge < start + step_bytes) *edge = start;
+    }
+  }
+  const Stride stride = job.loop.axes[rank - 1].stride;
+  const int64_t max_steps = weaver.max_steps();
+  LineWriter out(begin, end, stream);
+  funcs::LineWalker<2> line(job.loop, rank, StepAt(job.loop, rank, begin).index);
+  for (bool more = begin < end; more && line.address(kDst) < end; more = line.NextLine()) {
+    const std::byte* to = line.address(kDst);
+    const std::byte* from = line.address(kSrc);
+    int64_t steps = line.left_in_line();
+    if (to + (steps - 1) * stride[kDst] >= end) steps = funcs::CeilDiv(end - to, stride[kDst]);
+    // A step that starts before the share has been written, unless it is a long run.
+    int64_t done = to < begin && !std::is_same_v<Weaver, LongRunWeaver> ? 1 : 0;
+    for (; done < steps; done += max_steps) {
+      out.ZeroUpTo(to + done * stride[kDst]);
+      weaver.Append(out, to + done * stride[kDst], from + done * stride[kSrc], std::min(max_steps, steps - done));
+    }
+  }
+  out.ZeroUpTo(end);
+  out.Finish();
+}
+
+void Weave(const CopyJob& job, const CopyPlan& plan, int64_t begin, int64_t end) {
+  std::byte* first = job.written().begin;
+  const auto weave = [&](const auto& weaver, int rank) HWY_ATTR {
+    WeaveWith(weaver, job, rank, plan.stream, first + begin, first + end);
+  };
+  if (!plan.shuffle) {
+    return job.run >= kLongRunBytes ? weave(LongRunWeaver(job), job.loop.rank)
+                                    : weave(ShortRunWeaver(job), job.loop.rank);
+  }
+  const Shuffle& shuffle = *plan.shuffle;
+  switch (shuffle.vectors) {
+    PHI_SWITCH_CASE(1, kVectors, weave(ShuffleWeaver<kVectors>(job, shuffle), shuffle.axis + 1))
+    PHI_SWITCH_CASE(2, kVectors, weave(ShuffleWeaver<kVectors>(job, shuffle), shuffle.axis + 1))
+    PHI_SWITCH_CASE(3, kVectors, weave(ShuffleWeaver<kVectors>(job, shuffle), shuffle.axis + 1))
+    default:
+      weave(ShuffleWeaver<Shuffle::kMaxVectors>(job, shuffle), shuffle.axis + 1);
+  }
+}
+
+void Fence() { hwy::FlushStream(); }
+
+constexpr CopyLoops kCopyLoops = {Walk, Weave, CopyRun, Fence};
+
+}  // namespace
+}  // namespace phi::inline v1::cpu::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace phi::inline v1::cpu {
+
+const CopyLoops& CopyLoopsFor(Isa isa) { return *PHI_FOR_ISA(isa, kCopyLoops); }
+
+}  // namespace phi::inline v1::cpu
+#endif

@@ -1,0 +1,85 @@
+#include "phi/kernels/cpu/copy_plan.h"
+
+#include <algorithm>
+#include <cstdlib>
+
+#include "phi/kernels/cpu/tuning.h"
+#include "phi/kernels/funcs/divisor.h"
+#include "phi/kernels/funcs/index_walker.h"
+
+namespace phi::inline v1::cpu {
+namespace {
+
+using funcs::CopyJob;
+using funcs::kDst;
+using funcs::kSrc;
+namespace route = funcs::copy_route;
+
+std::optional<Shuffle> ShuffleAlong(const CopyJob& job, int axis) {
+  constexpr int64_t kMaxWindow = int64_t{Shuffle::kBytes} * Shuffle::kMaxVectors;
+  const auto [size, stride] = job.loop.axes[axis];
+  const OffsetRange inside = job.loop.Reach(kSrc, axis + 1);
+  const int64_t step_window = inside.high - inside.low + job.run;
+  if (stride[kDst] > Shuffle::kBytes || step_window > kMaxWindow) return std::nullopt;
+  const int64_t steps = std::min({size, Shuffle::kBytes / stride[kDst],
+                                  (kMaxWindow - step_window) / std::max<int64_t>(std::abs(stride[kSrc]), 1) + 1});
+
+  funcs::StridedLoop<2> pattern = job.loop;
+  for (int outer = 0; outer < axis; ++outer) pattern.axes[outer].size = 1;
+  pattern.axes[axis].size = steps;
+  const OffsetRange reach = pattern.Reach(kSrc);
+  const int64_t vectors = funcs::CeilDiv(reach.high - reach.low + job.run, Shuffle::kBytes);
+  if (pattern.count() <= vectors) return std::nullopt;
+
+  // The window's spare bytes lie in the direction of travel, so only a line's end can overrun.
+  const int64_t offset = stride[kSrc] < 0 ? reach.high + job.run - vectors * Shuffle::kBytes : reach.low;
+  Shuffle shuffle = {axis, static_cast<int>(steps), static_cast<int>(offset), static_cast<int>(vectors), {}};
+  shuffle.source.fill(Shuffle::kZero);
+  funcs::LineWalker<2> line(pattern, pattern.rank, 0);
+  do {
+    for (int64_t i = 0; i < pattern.inner().size; ++i) {
+      const int64_t to = line.offset(kDst) + i * pattern.inner().stride[kDst];
+      const int64_t from = line.offset(kSrc) + i * pattern.inner().stride[kSrc] - offset;
+      for (int64_t byte = 0; byte < job.run; ++byte) shuffle.source[to + byte] = static_cast<uint8_t>(from + byte);
+    }
+  } while (line.NextLine());
+  return shuffle;
+}
+
+// Along the outermost axis that allows one, which gives the longest lines.
+std::optional<Shuffle> PlanShuffle(const CopyJob& job) {
+  for (int axis = 0; axis < job.loop.rank; ++axis) {
+    if (auto shuffle = ShuffleAlong(job, axis)) return shuffle;
+  }
+  return std::nullopt;
+}
+
+}  // namespace
+
+CopyPlan PlanCopy(const CopyJob& job, const funcs::Routing& routing) {
+  const int64_t bytes = job.bytes();
+  const int64_t written = std::max(bytes, job.zeroed.size());
+  // A short run still costs its cache line, unless its neighbours share it.
+  const int64_t read = std::max(bytes, job.loop.count() * std::min(std::abs(job.loop.inner().stride[kSrc]), kCacheLine));
+  const bool sequential = job.is_sequential();
+  CopyPlan plan = {route::kWalk, read + written, false, std::nullopt, std::nullopt};
+  plan.stream = sequential && ShouldStream(plan.traffic, routing);
+
+  const bool sparse = bytes * kSparseRatio <= job.zeroed.size();
+  if (routing.Wants(route::kEigen, job.has_holes() ? sparse && job.run >= kCacheLine : job.run >= kLongRunBytes)) {
+    plan.slice = funcs::AsEigenSlice(job, 1);
+  }
+  if (!plan.slice && sequential && routing.Wants(route::kShuffle, written > kTinyBytes)) {
+    plan.shuffle = PlanShuffle(job);
+  }
+  if (plan.slice) {
+    plan.route = route::kEigen;
+  } else if (plan.shuffle) {
+    plan.route = route::kShuffle;
+  } else if (sequential && routing.Wants(route::kWeave, plan.stream || (job.has_holes() && written > kTinyBytes))) {
+    plan.route = route::kWeave;
+  }
+  return plan;
+}
+
+}  // namespace phi::inline v1::cpu

@@ -1,0 +1,29 @@
+#pragma once
+
+#include <cstdint>
+
+// Every CPU tuning constant. Figures are from two cores of an AMD EPYC (Zen 5).
+namespace phi::inline v1::cpu {
+
+inline constexpr int64_t kCacheLine = 64;
+
+// Bytes read and written that are worth a thread: waking one costs about a microsecond.
+inline constexpr int64_t kGrainBytes = 128 << 10;
+
+// Outputs are stored past the cache once a call touches this much. Below it, the next op finds them
+// in the last-level cache.
+inline constexpr int64_t kStreamBytes = 24 << 20;
+
+// The buffer in which streamed lines are put together.
+inline constexpr int64_t kStageBytes = 2048;
+
+// A run this long is copied straight to memory, and hides the cost of Eigen's index arithmetic.
+inline constexpr int64_t kLongRunBytes = 1024;
+
+// Below this a copy costs less than planning anything clever.
+inline constexpr int64_t kTinyBytes = 512;
+
+// A gradient that writes under 1 byte in this many is cleared whole, then scattered into.
+inline constexpr int64_t kSparseRatio = 16;
+
+}  // namespace phi::inline v1::cpu

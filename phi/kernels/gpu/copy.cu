@@ -1,0 +1,122 @@
+#include "phi/kernels/funcs/copy.h"
+
+#include <algorithm>
+#include <cstring>
+
+#include "phi/kernels/funcs/copy_backend.h"
+#include "phi/kernels/funcs/index_walker.h"
+#include "phi/kernels/funcs/rank_switch.h"
+#include "phi/kernels/gpu/copy_plan.h"
+#include "phi/kernels/gpu/launch.cuh"
+
+namespace phi::inline v1::funcs {
+namespace {
+
+using gpu::kBlockThreads;
+using gpu::kLoadsInFlight;
+
+template <int kWord, bool kHoles, int kVariant>
+__global__ void __launch_bounds__(kBlockThreads) WeaveKernel(const __grid_constant__ gpu::Weave weave) {
+  gpu::WeaveBlockThread<kWord, kHoles, kVariant>(weave, blockIdx.x, threadIdx.x);
+}
+
+template <int kWord, int V>
+void RunWeaveV(const GPUContext& context, const gpu::Weave& weave) {
+  gpu::Launch(context, weave.has_holes ? WeaveKernel<kWord, true, V> : WeaveKernel<kWord, false, V>, weave.blocks(), weave);
+}
+template <int kWord>
+void RunWeave(const GPUContext& context, const gpu::Weave& weave) {
+  if (weave.variant == 0) RunWeaveV<kWord, 0>(context, weave);
+  if (weave.variant == 1) RunWeaveV<kWord, 1>(context, weave);
+  if (weave.variant == 2) RunWeaveV<kWord, 2>(context, weave);
+  if (weave.variant == 3) RunWeaveV<kWord, 3>(context, weave);
+}
+
+// With no source, every word becomes `fill`.
+template <typename Word, int D>
+__global__ void __launch_bounds__(kBlockThreads)
+    WalkKernel(std::byte* destination, const std::byte* source, Word fill, uint32_t count,
+               const __grid_constant__ IndexWalker<2> walker) {
+  const uint32_t first = blockIdx.x * (kBlockThreads * kLoadsInFlight) + threadIdx.x;
+  Word words[kLoadsInFlight];
+  int64_t targets[kLoadsInFlight];
+  PHI_UNROLL
+  for (int i = 0; i < kLoadsInFlight; ++i) {
+    const Offsets<2> offsets = walker.At<D>(min(first + i * kBlockThreads, count - 1));
+    targets[i] = offsets.of[kDst];
+    words[i] = source != nullptr ? gpu::LoadWord<Word>(source + offsets.of[kSrc]) : fill;
+  }
+  PHI_UNROLL
+  for (int i = 0; i < kLoadsInFlight; ++i) {
+    if (first + i * kBlockThreads < count) *reinterpret_cast<Word*>(destination + targets[i]) = words[i];
+  }
+}
+
+template <typename Word>
+void RunWalk(const GPUContext& context, const StridedLoop<2>& loop, Word fill = {}) {
+  auto* kernel = WalkKernel<Word, kAnyRank>;
+  if (loop.rank >= 1 && loop.rank <= kMaxSwitchedRank) PHI_RANK_SWITCH(loop.rank, D, kernel = WalkKernel<Word, D>);
+  gpu::Launch(context, kernel, CeilDiv(loop.count(), int64_t{kBlockThreads} * kLoadsInFlight), loop.base[kDst],
+              loop.base[kSrc], fill, static_cast<uint32_t>(loop.count()), IndexWalker<2>(loop));
+}
+
+struct HostBytes {
+  std::byte bytes[4000];
+};
+
+__global__ void __launch_bounds__(kBlockThreads)
+    UploadKernel(std::byte* destination, uint32_t count, const __grid_constant__ HostBytes source) {
+  for (uint32_t i = threadIdx.x; i < count; i += kBlockThreads) destination[i] = source.bytes[i];
+}
+
+}  // namespace
+
+void RunCopy(const GPUContext& context, const CopyJob& job) {
+  const Routing routing(context.route_probe());
+  gpu::PlanCopy(job, routing, [&](const CopyJob& piece, const gpu::CopyPlan& plan) {
+    routing.Record(plan.route, plan.slice ? plan.slice->rank : piece.loop.rank);
+    if (plan.slice) return RunEigen(context, *plan.slice, piece.zeroed);
+    if (plan.weave) {
+      PHI_WIDTH_SWITCH(piece.run, kWord, RunWeave<kWord>(context, *plan.weave));
+    } else {
+      ZeroBytes(context, piece.zeroed);
+      PHI_WIDTH_SWITCH(piece.run, kWord, RunWalk<Word<kWord>>(context, piece.loop));
+    }
+  });
+}
+
+void ZeroBytes(const GPUContext& context, ByteSpan memory) {
+  if (memory.size() == 0) return;
+  const DeviceGuard guard(context.GetPlace().GetDeviceId());
+  PADDLE_ENFORCE_GPU_SUCCESS(cudaMemsetAsync(memory.begin, 0, memory.size(), context.stream()));
+}
+
+void RunFill(const GPUContext& context, const TensorView& destination, const void* element) {
+  std::byte repeated[kMaxWordBytes];
+  for (int at = 0; at < kMaxWordBytes; at += destination.width) std::memcpy(repeated + at, element, destination.width);
+  const CopyJob job(destination, destination);
+  const int word = job.WidestWord();
+  ForEachPiece(job.InWords(word).loop, gpu::LaunchSteps(Routing(context.route_probe())), [&](StridedLoop<2> piece) {
+    piece.base[kSrc] = nullptr;
+    PHI_WIDTH_SWITCH(word, kWord, Word<kWord> fill; std::memcpy(&fill, repeated, kWord); RunWalk(context, piece, fill));
+  });
+}
+
+std::optional<EigenSlice> AsBatchEntry(const GPUContext& /*context*/, const CopyJob& job) {
+  const CopyJob in_words = job.InWords(job.WidestWord());
+  return in_words.loop.count() <= gpu::kBatchEntryWords ? gpu::PlanEigen(in_words) : std::nullopt;
+}
+
+DenseTensor FromHost(const GPUContext& context, const void* elements, const DenseTensorMeta& meta) {
+  DenseTensor tensor = context.Empty(meta.dtype, meta.dims);
+  const size_t bytes = tensor.numel() * SizeOf(meta.dtype);
+  HostBytes chunk = {};
+  for (size_t at = 0; at < bytes; at += sizeof(chunk)) {
+    const size_t count = std::min(sizeof(chunk), bytes - at);
+    std::memcpy(chunk.bytes, static_cast<const std::byte*>(elements) + at, count);
+    gpu::Launch(context, UploadKernel, 1, static_cast<std::byte*>(tensor.data()) + at, static_cast<uint32_t>(count), chunk);
+  }
+  return tensor;
+}
+
+}  // namespace phi::inline v1::funcs

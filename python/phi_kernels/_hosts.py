@@ -1,0 +1,77 @@
+"""What the extension needs to know about array libraries, away from its hot path."""
+
+import importlib
+import re
+import sys
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+
+@dataclass(frozen=True)
+class Result:
+    """A finished result on its way to a library's from_dlpack. It can be consumed once."""
+
+    versioned_capsule: object
+    unversioned_capsule: object
+    device: tuple[int, int]
+
+    def __dlpack__(self, *, max_version: tuple[int, int] | None = None, **_: object) -> object:
+        versioned = max_version is not None and max_version[0] >= 1
+        return self.versioned_capsule if versioned else self.unversioned_capsule
+
+    def __dlpack_device__(self) -> tuple[int, int]:
+        return self.device
+
+
+def _importer(array_type: type) -> Callable[[Result], object]:
+    """The from_dlpack of the library that the type belongs to."""
+    for base in array_type.__mro__:
+        package = base.__module__.partition(".")[0]
+        library = sys.modules.get("jax.numpy" if package in ("jax", "jaxlib") else package)
+        from_dlpack: Callable[[Result], object] | None = getattr(library, "from_dlpack", None)
+        if from_dlpack is not None:
+            return from_dlpack
+    return lambda result: result
+
+
+def describe(array_type: type) -> tuple[str, object]:
+    """The kind of host that serves a type, and what that host is made from."""
+    torch, numpy = sys.modules.get("torch"), sys.modules.get("numpy")
+    if torch is not None and issubclass(array_type, torch.Tensor):
+        if not hasattr(torch.Tensor, "__dlpack_c_exchange_api__"):
+            raise TypeError(f"torch must be 2.10 or later, got {torch.__version__}")
+        return "torch", torch
+    if numpy is not None and issubclass(array_type, numpy.ndarray):
+        if hasattr(array_type, "mask"):
+            raise TypeError("a masked array would lose its mask; pass its filled() values")
+        return "numpy", numpy
+    if hasattr(array_type, "__dlpack__"):
+        return "dlpack", _importer(array_type)
+    return "", None
+
+
+def default_type(arguments: list[object]) -> Any:
+    """The array type of a call with no arrays: torch's if an argument comes from torch."""
+    if any(type(argument).__module__ == "torch" for argument in arguments):
+        return sys.modules["torch"].Tensor
+    return importlib.import_module("numpy").ndarray
+
+
+def check_untracked(value: object) -> None:
+    """Refuses a value whose library records a graph that our result would be missing from."""
+    if getattr(value, "requires_grad", False) or not getattr(value, "stop_gradient", True):
+        raise ValueError("autograd tracks this tensor, and would not see the call; detach() it")
+
+
+def dtype_name(dtype: object) -> str:
+    """From "float32", numpy.float32, numpy.dtype("float32") or torch.float32."""
+    return (dtype.__name__ if isinstance(dtype, type) else str(dtype)).rpartition(".")[2]
+
+
+def gpu_index(place: object) -> int | None:
+    """From "cpu", "cuda", "cuda:1" or a torch.device. None is the CPU."""
+    parsed = re.fullmatch(r"cpu|(cuda|gpu)(?::(\d+))?", str(place))
+    if parsed is None:
+        raise ValueError(f"expected 'cpu', 'cuda' or 'cuda:N', got {place!r}")
+    return int(parsed[2] or 0) if parsed[1] else None

@@ -1,0 +1,11 @@
+#pragma once
+
+#include "phi/core/kernel_context.h"
+#include "python/src/object.h"
+
+namespace phi_python {
+
+// Adds the value to the call, converted to the type that `prototype` holds.
+void AddAttribute(PyObject* value, const phi::Attribute& prototype, phi::KernelContext* call);
+
+}  // namespace phi_python

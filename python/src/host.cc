@@ -1,0 +1,67 @@
+#include "python/src/host.h"
+
+#include <unordered_map>
+
+#include "python/src/dlpack.h"
+
+namespace phi_python {
+namespace {
+
+std::unique_ptr<Host> MakeHost(PyObject* type) {
+  const Items described(Call(HostsFunction("describe").get(), type).get());
+  const std::string kind = Text(described[0]);
+  if (kind == "numpy") return MakeNumpyHost(described[1]);
+  if (kind == "torch") return MakeTorchHost(described[1]);
+  if (kind == "dlpack") return std::make_unique<Host>(Ref::Share(described[1]));
+  return nullptr;
+}
+
+}  // namespace
+
+const Host* Host::OfType(PyObject* type) {
+  // Never destroyed, since that would need the GIL. A listed type is kept alive for its address.
+  static auto* const hosts = new std::unordered_map<PyObject*, std::unique_ptr<Host>>;
+  if (const auto found = hosts->find(type); found != hosts->end()) return found->second.get();
+  std::unique_ptr<Host> host = MakeHost(type);
+  return hosts->try_emplace(Py_NewRef(type), std::move(host)).first->second.get();
+}
+
+Ref CapsuleKeywords() { return Ref(Py_BuildValue("{s(ii)}", "max_version", DLPACK_MAJOR_VERSION, DLPACK_MINOR_VERSION)); }
+
+Ref RequestCapsule(PyObject* array, PyObject* keywords) {
+  static PyObject* const name = Intern("__dlpack__").release();
+  static PyObject* const no_args = Ref(PyTuple_New(0)).release();
+  const Ref method(PyObject_GetAttr(array, name));
+  PyObject* capsule = PyObject_Call(method.get(), no_args, keywords);
+  if (capsule == nullptr && PyErr_ExceptionMatches(PyExc_TypeError) != 0) {
+    PyErr_Clear();
+    const Ref older(PyDict_Copy(keywords));
+    PyDict_DelItemString(older.get(), "max_version");
+    capsule = PyObject_Call(method.get(), no_args, older.get());
+  }
+  return Ref(capsule);
+}
+
+phi::DenseTensor Host::Import(PyObject* array, Use use, Borrowed* borrowed) const {
+  const Ref keywords = CapsuleKeywords();
+  const Items device(Ref(PyObject_CallMethod(array, "__dlpack_device__", nullptr)).get());
+  const int64_t device_type = device.size() == 2 ? PyLong_AsLong(device[0]) : 0;
+  if (device_type == kDLCUDA || device_type == kDLCUDAManaged) {
+    phi::gpuStream_t stream = borrowed->lead->Stream(static_cast<int>(PyLong_AsLong(device[1])));
+    // DLPack calls the default stream 1.
+    PyDict_SetItemString(keywords.get(), "stream", Ref(stream != nullptr ? PyLong_FromVoidPtr(stream) : PyLong_FromLong(1)).get());
+    borrowed->must_wait = true;
+  }
+  if (PyErr_Occurred() != nullptr) throw PythonError();
+  if (use != Use::kShape) Call(HostsFunction("check_untracked").get(), array);
+  return FromCapsule(borrowed->kept.emplace_back(RequestCapsule(array, keywords.get())).get(), true);
+}
+
+Ref Host::Adopt(const phi::DenseTensor& tensor) const {
+  const DLDevice device = ToDLDevice(tensor.place());
+  const Ref result(PyObject_CallFunction(HostsFunction("Result").get(), "OO(ii)", ToCapsule(tensor, true).get(),
+                                         ToCapsule(tensor, false).get(), device.device_type, device.device_id));
+  return Call(from_dlpack_.get(), result.get());
+}
+
+}  // namespace phi_python

@@ -1,0 +1,44 @@
+#include <array>
+
+#include "python/src/dlpack.h"
+#include "python/src/host.h"
+
+namespace phi_python {
+namespace {
+
+class NumpyHost : public Host {
+ public:
+  explicit NumpyHost(PyObject* numpy)
+      : Host(Ref()), empty_(Attr(numpy, "empty")), make_dtype_(Attr(numpy, "dtype")) {}
+
+  phi::DenseTensor Import(PyObject* array, Use /*use*/, Borrowed* borrowed) const override {
+    // Before DLPack 1.0, NumPy exported writable arrays only.
+    return FromCapsule(borrowed->kept.emplace_back(RequestCapsule(array, keywords_.get())).get(), false);
+  }
+
+  Ref Empty(phi::DataType dtype, const phi::DDim& dims, phi::Place /*place*/) const override {
+    Ref& numpy_dtype = dtypes_[static_cast<int>(dtype)];
+    if (numpy_dtype.get() == nullptr) numpy_dtype = Call(make_dtype_.get(), Intern(phi::DataTypeToString(dtype).data()).get());
+    return Call(empty_.get(), ShapeTuple(dims).get(), numpy_dtype.get());
+  }
+
+  void* AddressOf(PyObject* fresh) const override {
+    Py_buffer buffer;
+    if (PyObject_GetBuffer(fresh, &buffer, PyBUF_WRITABLE) != 0) throw PythonError();
+    void* address = buffer.buf;
+    PyBuffer_Release(&buffer);
+    return address;
+  }
+
+ private:
+  Ref empty_;
+  Ref make_dtype_;
+  Ref keywords_ = CapsuleKeywords();
+  mutable std::array<Ref, phi::kDataTypeSlots> dtypes_;
+};
+
+}  // namespace
+
+std::unique_ptr<Host> MakeNumpyHost(PyObject* module) { return std::make_unique<NumpyHost>(module); }
+
+}  // namespace phi_python

@@ -1,0 +1,280 @@
+#include "python/src/op_call.h"
+
+#include <algorithm>
+#include <optional>
+#include <vector>
+
+#include "phi/backends/context_pool.h"
+#include "phi/core/kernel_call.h"
+#include "python/src/attribute.h"
+#include "python/src/host.h"
+#include "python/src/host_allocator.h"
+
+namespace phi_python {
+namespace {
+
+namespace errors = phi::errors;
+using phi::DenseTensor;
+using phi::TensorKind;
+
+// Below this, releasing the GIL and taking it back would be a large part of the call.
+constexpr int64_t kReleaseGilBytes = 128 << 10;
+
+phi::GPUContext GPUContextFor(const Host& host, phi::Place place) {
+  auto context = *static_cast<phi::GPUContext*>(phi::DeviceContextPool::Instance().Get(place));
+  context.SetStream(host.Stream(place.GetDeviceId()));
+  return context;
+}
+
+// One tensor argument or output.
+struct Operand {
+  DenseTensor tensor;
+  phi::TensorArray list;
+  // The Python list's entries, as they were when the call began.
+  std::optional<Items> items;
+};
+
+// A call's storage. It is reused, so that a small call allocates little but its result.
+struct Frame {
+  std::array<Operand, Binding::kMaxSlots> operands;
+  phi::KernelContext arguments;
+  Borrowed borrowed;
+};
+
+class OpCall {
+ public:
+  OpCall(const Binding& binding, const Binding::Slots& slots) : binding_(binding), schema_(binding.schema()), slots_(slots) {
+    if (SpareFrames().empty()) SpareFrames().push_back(std::make_unique<Frame>());
+    frame_ = std::move(SpareFrames().back());
+    SpareFrames().pop_back();
+  }
+
+  ~OpCall() {
+    for (int slot = 0; slot < binding_.slot_count(); ++slot) {
+      if (!IsAttribute(slot)) frame_->operands[slot] = {};
+    }
+    frame_->arguments.Clear();
+    frame_->borrowed.kept.clear();
+    frame_->borrowed.lead = nullptr;
+    frame_->borrowed.must_wait = false;
+    SpareFrames().push_back(std::move(frame_));
+  }
+
+  Ref Run() {
+    ForEachSlot([&](int slot) { FindLead(slot); });
+    if (frame_->borrowed.lead == nullptr) frame_->borrowed.lead = DefaultHost();
+    ForEachSlot([&](int slot) {
+      slot < binding_.first_attribute() ? AddInput(slot) : IsAttribute(slot) ? AddAttribute(slot) : AddOutput(slot);
+    });
+    const Host& lead = *frame_->borrowed.lead;
+    if (place_.value_or(phi::CPUPlace()).is_gpu()) {
+      phi::GPUContext context = GPUContextFor(lead, *place_);
+      return RunOn(context);
+    }
+    phi::CPUContext context;
+    context.SetExecutor(lead.has_runtime() ? lead.Threads() : OwnThreads());
+    return RunOn(context);
+  }
+
+ private:
+  // The GIL guards it.
+  static std::vector<std::unique_ptr<Frame>>& SpareFrames() {
+    static auto* const frames = new std::vector<std::unique_ptr<Frame>>;
+    return *frames;
+  }
+
+  bool IsAttribute(int slot) const { return slot >= binding_.first_attribute() && slot < binding_.first_output(); }
+  bool IsGiven(int slot) const { return slots_[slot] != nullptr && slots_[slot] != Py_None; }
+  const phi::Attribute& AttributeAt(int slot) const { return frame_->arguments.attributes()[slot - binding_.first_attribute()]; }
+
+  // Errors gain the names of the op and the argument.
+  template <typename Visit>
+  void ForEachSlot(Visit visit) {
+    for (int slot = 0; slot < binding_.slot_count(); ++slot) {
+      const auto where = [&] { return phi::Format("%s: %s", schema_.name, binding_.NameOf(slot)); };
+      try {
+        visit(slot);
+      } catch (phi::EnforceNotMet& error) {
+        error.AddContext(where());
+        throw;
+      } catch (const PythonError&) {
+        if (PyErr_ExceptionMatches(PyExc_Exception) == 0) throw;
+        const bool wrong_type = PyErr_ExceptionMatches(PyExc_TypeError) != 0;
+        PADDLE_THROW(phi::EnforceNotMet(wrong_type ? phi::ErrorCode::INVALID_TYPE : phi::ErrorCode::INVALID_ARGUMENT,
+                                        where() + ": " + TakeErrorText()));
+      }
+    }
+  }
+
+  void FindLead(int slot) {
+    if (IsAttribute(slot) || !IsGiven(slot)) return;
+    const auto consider = [&](PyObject* value) {
+      const Host*& lead = frame_->borrowed.lead;
+      const Host* host = Host::Of(value);
+      if (host != nullptr && (lead == nullptr || (host->has_runtime() && !lead->has_runtime()))) lead = host;
+    };
+    if (!IsSequence(slots_[slot])) return consider(slots_[slot]);
+    const Items& items = frame_->operands[slot].items.emplace(slots_[slot]);
+    for (Py_ssize_t i = 0; i < items.size(); ++i) consider(items[i]);
+  }
+
+  const Host* DefaultHost() const {
+    const Ref values(PyList_New(0));
+    for (int slot = 0; slot < binding_.slot_count(); ++slot) {
+      if (IsGiven(slot)) PyList_Append(values.get(), slots_[slot]);
+    }
+    return Host::OfType(Call(HostsFunction("default_type").get(), values.get()).get());
+  }
+
+  DenseTensor Import(PyObject* array, Use use) {
+    const Host* host = Host::Of(array);
+    PADDLE_ENFORCE_NOT_NULL(host, errors::InvalidType("expected an array with __dlpack__, got %s", TypeNameOf(array)));
+    DenseTensor tensor = host->Import(array, use, &frame_->borrowed);
+    // An input whose values are not read decides only if nothing else does.
+    if (!place_ || (use != Use::kShape && place_is_weak_)) {
+      place_ = tensor.place();
+      place_is_weak_ = use == Use::kShape;
+    }
+    bytes_ += tensor.numel() * phi::SizeOf(tensor.dtype());
+    return tensor;
+  }
+
+  // None stands for an entry that is not written.
+  void ImportList(int slot, Use use) {
+    Operand& operand = frame_->operands[slot];
+    PADDLE_ENFORCE(operand.items, errors::InvalidType("expected a list of arrays, got %s", TypeNameOf(slots_[slot])));
+    operand.list.resize(operand.items->size());
+    for (Py_ssize_t i = 0; i < operand.items->size(); ++i) {
+      if ((*operand.items)[i] != Py_None) operand.list[i] = Import((*operand.items)[i], use);
+    }
+  }
+
+  void AddInput(int slot) {
+    const phi::InputSchema& input = schema_.inputs[slot];
+    const Use use = input.shape_only ? Use::kShape : Use::kRead;
+    Operand& operand = frame_->operands[slot];
+    if (input.optional && !IsGiven(slot)) return frame_->arguments.EmplaceBackInput(nullptr);
+    if (input.kind == TensorKind::kTensor) {
+      operand.tensor = Import(slots_[slot], use);
+      return frame_->arguments.EmplaceBackInput(&operand.tensor);
+    }
+    ImportList(slot, use);
+    if (input.kind == TensorKind::kTensorArray) return frame_->arguments.EmplaceBackInput(&operand.list);
+    frame_->arguments.EmplaceBackInputs(phi::PointersTo(std::as_const(operand.list)));
+  }
+
+  void AddAttribute(int slot) {
+    const phi::AttributeSchema& attribute = schema_.attributes[slot - binding_.first_attribute()];
+    if (!IsGiven(slot) && attribute.has_default) return frame_->arguments.EmplaceBackAttr(attribute.prototype);
+    phi_python::AddAttribute(slots_[slot], attribute.prototype, &frame_->arguments);
+    if (const auto* place = std::get_if<phi::Place>(&AttributeAt(slot))) place_ = *place;
+  }
+
+  size_t OutputCount(int counted_by) const {
+    if (!IsAttribute(counted_by)) return frame_->operands[counted_by].list.size();
+    return std::visit(
+        [&]<typename T>(const T& value) -> size_t {
+          if constexpr (std::is_same_v<T, int> || std::is_same_v<T, int64_t> || requires { value.size(); }) {
+            return phi::OutputCount(schema_.name, binding_.NameOf(counted_by), value);
+          }
+          return 0;
+        },
+        AttributeAt(counted_by));
+  }
+
+  void AddOutput(int slot) {
+    const phi::OutputSchema& output = schema_.outputs[slot - binding_.first_output()];
+    Operand& operand = frame_->operands[slot];
+    if (slots_[slot] == Py_False && output.optional) return frame_->arguments.EmplaceBackOutput(nullptr);
+    if (output.kind == TensorKind::kTensor) {
+      if (IsGiven(slot)) operand.tensor = Import(slots_[slot], Use::kWrite);
+      return frame_->arguments.EmplaceBackOutput(&operand.tensor);
+    }
+    if (IsGiven(slot)) ImportList(slot, Use::kWrite);
+    if (output.kind == TensorKind::kTensorArray) return frame_->arguments.EmplaceBackOutput(&operand.list);
+    if (!IsGiven(slot)) operand.list.resize(OutputCount(output.counted_by));
+    frame_->arguments.EmplaceBackOutputs(phi::PointersTo(operand.list));
+  }
+
+  phi::DataType KernelDataType() const {
+    if (schema_.dtype_attribute >= 0) {
+      const auto dtype = std::get<phi::DataType>(AttributeAt(schema_.dtype_attribute));
+      if (dtype != phi::DataType::UNDEFINED) return dtype;
+    }
+    if (schema_.dtype_input < 0) return schema_.fixed_dtype;
+    const Operand& operand = frame_->operands[schema_.dtype_input];
+    return operand.items ? operand.list.dtype() : operand.tensor.dtype();
+  }
+
+  Ref RunOn(phi::DeviceContext& context) {
+    const phi::Place place = context.GetPlace();
+    const phi::Kernel& kernel = binding_.kernels().Select({place.GetType(), KernelDataType()});
+    GilRelease gil;
+    HostAllocator allocator(*frame_->borrowed.lead, place, context.GetAllocator(), gil, frame_->borrowed.kept);
+    context.SetAllocator({std::shared_ptr<void>(), &allocator});
+    frame_->arguments.SetDeviceContext(&context);
+
+    if (!place.is_gpu() && bytes_ >= kReleaseGilBytes) gil.Release();
+    kernel(&frame_->arguments);
+    if (place.is_gpu() && (frame_->borrowed.must_wait || !frame_->borrowed.lead->has_runtime())) {
+      gil.Release();
+      context.Wait();
+    }
+    gil.Acquire();
+
+    if (schema_.outputs.size() == 1) return Result(binding_.first_output(), allocator);
+    Ref results(PyTuple_New(std::ssize(schema_.outputs)));
+    for (int i = 0; i < std::ssize(schema_.outputs); ++i) {
+      PyTuple_SetItem(results.get(), i, Result(binding_.first_output() + i, allocator).release());
+    }
+    return results;
+  }
+
+  Ref Result(int slot, const HostAllocator& allocator) const {
+    const auto array_of = [&](const DenseTensor& tensor, PyObject* buffer) {
+      if (!tensor.initialized()) return Ref::Share(Py_None);
+      return buffer != nullptr && buffer != Py_None ? Ref::Share(buffer) : allocator.ArrayOf(tensor);
+    };
+    const Operand& operand = frame_->operands[slot];
+    if (schema_.outputs[slot - binding_.first_output()].kind == TensorKind::kTensor || slots_[slot] == Py_False) {
+      return array_of(operand.tensor, slots_[slot]);
+    }
+    Ref list(PyList_New(std::ssize(operand.list)));
+    for (Py_ssize_t i = 0; i < std::ssize(operand.list); ++i) {
+      PyObject* buffer = operand.items && i < operand.items->size() ? (*operand.items)[i] : nullptr;
+      PyList_SetItem(list.get(), i, array_of(operand.list[i], buffer).release());
+    }
+    return list;
+  }
+
+  const Binding& binding_;
+  const phi::OpSchema& schema_;
+  const Binding::Slots& slots_;
+  std::unique_ptr<Frame> frame_;
+  std::optional<phi::Place> place_;
+  bool place_is_weak_ = false;
+  int64_t bytes_ = 0;
+};
+
+}  // namespace
+
+Ref CallOp(const Binding& binding, const Binding::Slots& slots) { return OpCall(binding, slots).Run(); }
+
+void WaitFor(PyObject* array) {
+  Borrowed borrowed;
+  borrowed.lead = Host::Of(array);
+  PADDLE_ENFORCE_NOT_NULL(borrowed.lead, errors::InvalidType("wait: expected an array with __dlpack__, got %s", TypeNameOf(array)));
+  const phi::Place place = borrowed.lead->Import(array, Use::kShape, &borrowed).place();
+  if (!place.is_gpu()) return;
+  const phi::GPUContext context = GPUContextFor(*borrowed.lead, place);
+  GilRelease gil;
+  gil.Release();
+  context.Wait();
+}
+
+std::shared_ptr<phi::Executor>& OwnThreads() {
+  static auto* const threads = new std::shared_ptr<phi::Executor>;
+  return *threads;
+}
+
+}  // namespace phi_python

@@ -1,0 +1,94 @@
+#include "tests/harness/kernel_test.h"
+
+#include "phi/core/kernel_factory.h"
+
+namespace phi::test {
+namespace {
+
+// So that an element which a kernel fails to write is not zero by luck.
+class PoisoningAllocator : public Allocator {
+ public:
+  explicit PoisoningAllocator(Place place) : plain_(*DeviceContextPool::Instance().Get(place)) {}
+
+  std::shared_ptr<void> Allocate(size_t bytes) override {
+    std::shared_ptr<void> memory = plain_.Workspace(bytes);
+    const std::vector<uint8_t> poison(bytes, 0xA5);
+    if (bytes > 0) plain_.Memcpy(memory.get(), poison.data(), bytes);
+    return memory;
+  }
+
+ private:
+  const DeviceContext& plain_;
+};
+
+}  // namespace
+
+void KernelTest::SetUp() {
+  if (on_gpu()) {
+    if (GetGPUDeviceCount() == 0) GTEST_SKIP() << "no GPU";
+    context_ = std::make_unique<GPUContext>();
+  } else {
+    auto cpu = std::make_unique<CPUContext>();
+    // An odd number, so that shares fall at awkward places.
+    cpu->SetNumThreads(3);
+    context_ = std::move(cpu);
+  }
+  context_->SetAllocator(std::make_shared<PoisoningAllocator>(context_->GetPlace()));
+  context_->set_route_probe(&probe_);
+  random_.seed(GTEST_FLAG_GET(random_seed));
+}
+
+TestTensor KernelTest::Make(DataType dtype, const DDim& dims, Layout layout) {
+  return {context(), dtype, dims, layout, random_};
+}
+
+TestTensor KernelTest::Make(const Array& values, Layout layout) {
+  TestTensor tensor = Make(values.dtype, values.dims, layout);
+  tensor.Assign(values);
+  return tensor;
+}
+
+void KernelTest::ForEachVariant(std::span<const std::string_view> routes, const std::function<void()>& check) {
+  std::vector<std::string_view> forced = {""};
+  forced.insert(forced.end(), routes.begin(), routes.end());
+  const int best_isa = on_gpu() ? 0 : static_cast<int>(BestIsa());
+  for (int isa = 0; isa <= best_isa; ++isa) {
+    if (!on_gpu()) static_cast<CPUContext&>(*context_).SetIsa(static_cast<Isa>(isa));
+    for (const std::string_view route : forced) {
+      for (const bool act_large : {false, true}) {
+        SCOPED_TRACE(Format("route '%s', act_large %d, isa %d", route, act_large, isa));
+        probe_ = {route, act_large, {}};
+        check();
+        if (HasFailure()) return;
+      }
+    }
+  }
+  probe_ = {};
+}
+
+void KernelTest::Call(std::string_view kernel, DataType dtype, const std::vector<KernelContext::Input>& inputs,
+                      const std::vector<Attribute>& attributes, const std::vector<KernelContext::Output>& outputs) const {
+  KernelContext call(context_.get());
+  for (const auto& input : inputs) {
+    std::visit([&](const auto& held) {
+      if constexpr (requires { call.EmplaceBackInput(held); }) {
+        call.EmplaceBackInput(held);
+      } else {
+        call.EmplaceBackInputs(held);
+      }
+    }, input);
+  }
+  for (const Attribute& attribute : attributes) call.EmplaceBackAttr(attribute);
+  for (const auto& output : outputs) {
+    std::visit([&](const auto& held) {
+      if constexpr (requires { call.EmplaceBackOutput(held); }) {
+        call.EmplaceBackOutput(held);
+      } else {
+        call.EmplaceBackOutputs(held);
+      }
+    }, output);
+  }
+  KernelFactory::Instance().SelectKernelOrThrowError(kernel, {GetParam(), dtype}).kernel(&call);
+}
+
+}  // namespace phi::test
