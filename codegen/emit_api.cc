@@ -6,7 +6,8 @@ namespace phi_codegen {
 namespace {
 
 std::string ResultType(const Op& op) {
-  const std::string types = Join(op.outputs, ", ", [](const Output& output) { return output.type->cpp_result; });
+  const std::string types =
+      Join(op.outputs, ", ", [](const Output& output) { return output.type->cpp_result; });
   return op.outputs.size() == 1 ? types : fmt::format("std::tuple<{}>", types);
 }
 
@@ -14,38 +15,47 @@ std::string Signature(const Op& op, bool in_place, bool with_defaults) {
   std::string params = "const DeviceContext& dev_ctx";
   for (int index = 0; index < std::ssize(op.args); ++index) {
     const Arg& arg = op.args[index];
-    const bool overwritten = in_place && std::ranges::count(op.outputs, index, &Output::overwrites) > 0;
-    params += fmt::format(", {} {}", overwritten ? fmt::format("{}&", arg.type->cpp) : CppType(arg), arg.name);
-    if (with_defaults && index >= FirstOmittable(op)) params += " = " + (arg.default_value ? arg.default_value->cpp : "{}");
+    const bool overwritten =
+        in_place && std::ranges::count(op.outputs, index, &Output::overwrites) > 0;
+    params += fmt::format(", {} {}", overwritten ? fmt::format("{}&", arg.type->cpp) : CppType(arg),
+                          arg.name);
+    if (with_defaults && index >= FirstOmittable(op))
+      params += " = " + (arg.default_value ? arg.default_value->cpp : "{}");
   }
   return fmt::format("{} {}{}({})", ResultType(op), op.name.text(), in_place ? "_" : "", params);
 }
 
 std::string KernelDataType(const Op& op) {
-  std::string dtype = fmt::format("DataType::{}", op.fixed_dtype != nullptr ? op.fixed_dtype->enumerator : "UNDEFINED");
+  std::string dtype = fmt::format(
+      "DataType::{}", op.fixed_dtype != nullptr ? op.fixed_dtype->enumerator : "UNDEFINED");
   if (op.dtype_input >= 0) dtype = fmt::format("DataTypeOf({})", op.args[op.dtype_input].name);
   if (op.dtype_attribute < 0) return dtype;
-  return fmt::format("{0} != DataType::UNDEFINED ? {0} : {1}", op.args[op.dtype_attribute].name, dtype);
+  return fmt::format("{0} != DataType::UNDEFINED ? {0} : {1}", op.args[op.dtype_attribute].name,
+                     dtype);
 }
 
 std::string DeclareOutput(const Op& op, const Output& output, bool in_place) {
   std::string initializer;
   if (in_place && output.overwrites >= 0) initializer = " = " + op.args[output.overwrites].name;
   if (output.counted_by >= 0) {
-    initializer = fmt::format("(OutputCount(\"{0}\", \"{1}\", {1}))", op.name.text(), op.args[output.counted_by].name);
+    initializer = fmt::format("(OutputCount(\"{0}\", \"{1}\", {1}))", op.name.text(),
+                              op.args[output.counted_by].name);
   }
   return fmt::format("  {} {}{};\n", output.type->cpp_result, output.name, initializer);
 }
 
 std::string Definition(const Op& op, bool in_place) {
-  const std::string args = CommaList(
-      {"dev_ctx", Join(op.args, ", ", [](const Arg& arg) { return arg.name; }), Join(op.outputs, ", ", [](const Output& output) {
-         return output.type->is_tensor_list() ? fmt::format("PointersTo({})", output.name) : "&" + output.name;
-       })});
-  const std::string result =
-      op.outputs.size() == 1
-          ? op.outputs[0].name
-          : "{" + Join(op.outputs, ", ", [](const Output& output) { return "std::move(" + output.name + ")"; }) + "}";
+  const std::string args =
+      CommaList({"dev_ctx", Join(op.args, ", ", [](const Arg& arg) { return arg.name; }),
+                 Join(op.outputs, ", ", [](const Output& output) {
+                   return output.type->is_tensor_list() ? fmt::format("PointersTo({})", output.name)
+                                                        : "&" + output.name;
+                 })});
+  const std::string result = op.outputs.size() == 1
+                                 ? op.outputs[0].name
+                                 : "{" + Join(op.outputs, ", ", [](const Output& output) {
+                                     return "std::move(" + output.name + ")";
+                                   }) + "}";
   return fmt::format(
       "{} {{\n"
       "  static const KernelSet& kernels_ = KernelFactory::Instance().SelectKernelSet(\"{}\");\n"
@@ -55,7 +65,8 @@ std::string Definition(const Op& op, bool in_place) {
       "  return {};\n"
       "}}\n\n",
       Signature(op, in_place, false), op.kernel,
-      Join(op.outputs, "", [&](const Output& output) { return DeclareOutput(op, output, in_place); }),
+      Join(op.outputs, "",
+           [&](const Output& output) { return DeclareOutput(op, output, in_place); }),
       KernelDataType(op), KernelParamTypes(op), args, result);
 }
 
@@ -73,9 +84,14 @@ void EmitApi(const std::vector<Op>& ops, Files* files) {
     }
     declarations += "\n";
   }
-  const auto in_namespace = [](const std::string& body) { return fmt::format("namespace api {{\n\n{}}}  // namespace api\n", body); };
-  (*files)["phi/api.h"] = CppHeader({"phi/backends/context_pool.h", "phi/core/kernel_context.h"}, in_namespace(declarations));
-  (*files)["src/api.cc"] = CppSource({"phi/api.h", "phi/core/kernel_call.h", "phi/core/kernel_factory.h"}, in_namespace(definitions));
+  const auto in_namespace = [](const std::string& body) {
+    return fmt::format("namespace api {{\n\n{}}}  // namespace api\n", body);
+  };
+  (*files)["phi/api.h"] = CppHeader({"phi/backends/context_pool.h", "phi/core/kernel_context.h"},
+                                    in_namespace(declarations));
+  (*files)["src/api.cc"] =
+      CppSource({"phi/api.h", "phi/core/kernel_call.h", "phi/core/kernel_factory.h"},
+                in_namespace(definitions));
 }
 
 }  // namespace phi_codegen

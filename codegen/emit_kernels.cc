@@ -11,41 +11,50 @@ namespace {
 
 template <typename Item>
 std::string FlagsOf(const Item& item, bool flagged, std::string_view flag) {
-  return fmt::format("{}{}", flagged ? flag : "KernelCall::kPlain", item.in_place ? " | KernelCall::kInPlace" : "");
+  return fmt::format("{}{}", flagged ? flag : "KernelCall::kPlain",
+                     item.in_place ? " | KernelCall::kInPlace" : "");
 }
 
 std::string DataTypeCheck(const Op& op) {
   const auto check = [&](int index, std::string_view dtype) {
-    return fmt::format("KernelCall::ExpectDataType(\"{0}\", {1}({0}), dtype_);", op.args[index].name, dtype);
+    return fmt::format("KernelCall::ExpectDataType(\"{0}\", {1}({0}), dtype_);",
+                       op.args[index].name, dtype);
   };
   if (op.dtype_attribute < 0) return op.dtype_input < 0 ? "" : check(op.dtype_input, "DataTypeOf");
   std::string code = check(op.dtype_attribute, "");
   if (op.dtype_input < 0) return code;
-  return code + fmt::format("\n  if ({} == DataType::UNDEFINED) {}", op.args[op.dtype_attribute].name, check(op.dtype_input, "DataTypeOf"));
+  return code + fmt::format("\n  if ({} == DataType::UNDEFINED) {}",
+                            op.args[op.dtype_attribute].name, check(op.dtype_input, "DataTypeOf"));
 }
 
 // Checks the arguments, runs InferMeta and gives the outputs memory. One copy serves every dtype.
 std::string PrepareFunction(const Op& op) {
   std::string code = fmt::format(
-      "[[gnu::noinline]] void Prepare{}(const DeviceContext& dev_ctx, [[maybe_unused]] DataType dtype_, {}) {{\n"
+      "[[gnu::noinline]] void Prepare{}(const DeviceContext& dev_ctx, [[maybe_unused]] DataType "
+      "dtype_, {}) {{\n"
       "  KernelCall call_(dev_ctx);\n",
-      CamelCase(op.kernel), KernelParams(op));
+      CamelCase(op.kernel), KernelParams(op, "[[maybe_unused]] "));
   for (int index = 0; index < op.input_count; ++index) {
     const Arg& input = op.args[index];
-    code += fmt::format("  call_.Input(\"{0}\", {0}, {1});\n", input.name, FlagsOf(input, input.shape_only, "KernelCall::kShapeOnly"));
+    code += fmt::format("  call_.Input(\"{0}\", {0}, {1});\n", input.name,
+                        FlagsOf(input, input.shape_only, "KernelCall::kShapeOnly"));
   }
   code += fmt::format("  {}\n", DataTypeCheck(op));
   for (const Output& output : op.outputs) {
-    code += fmt::format(output.type->is_one_tensor()
-                            ? fmt::runtime("  DenseTensor {0}_inferred_;\n  MetaTensor {0}_meta_(&{0}_inferred_);\n")
-                            : fmt::runtime("  TensorArray {0}_inferred_;\n"),
-                        output.name);
+    code += fmt::format(
+        output.type->is_one_tensor()
+            ? fmt::runtime(
+                  "  DenseTensor {0}_inferred_;\n  MetaTensor {0}_meta_(&{0}_inferred_);\n")
+            : fmt::runtime("  TensorArray {0}_inferred_;\n"),
+        output.name);
   }
-  code += fmt::format("  {}({});\n", op.infer_meta,
-                      CommaList({Join(op.infer_meta_params, ", ", [&](int index) { return op.args[index].name; }),
-                                 Join(op.outputs, ", ", [](const Output& output) {
-                                   return "&" + output.name + (output.type->is_one_tensor() ? "_meta_" : "_inferred_");
-                                 })}));
+  code += fmt::format(
+      "  {}({});\n", op.infer_meta,
+      CommaList({Join(op.infer_meta_params, ", ", [&](int index) { return op.args[index].name; }),
+                 Join(op.outputs, ", ", [](const Output& output) {
+                   return "&" + output.name +
+                          (output.type->is_one_tensor() ? "_meta_" : "_inferred_");
+                 })}));
   for (const Output& output : op.outputs) {
     code += fmt::format("  call_.Output(\"{0}\", {0}, {0}_inferred_, {1});\n", output.name,
                         FlagsOf(output, output.optional, "KernelCall::kOptional"));
@@ -57,8 +66,9 @@ std::string RunFunction(const Op& op) {
   const std::string wanted = Join(op.outputs, " || ", [](const Output& output) {
     return output.type->is_tensor_list() ? "true" : output.name + " != nullptr";
   });
-  const std::string body_args = CommaList({"dev_ctx", Join(op.body_params, ", ", [&](int index) { return op.args[index].name; }),
-                                           Join(op.outputs, ", ", [](const Output& output) { return output.name; })});
+  const std::string body_args = CommaList(
+      {"dev_ctx", Join(op.body_params, ", ", [&](int index) { return op.args[index].name; }),
+       Join(op.outputs, ", ", [](const Output& output) { return output.name; })});
   const bool untyped = op.takes_all_dtypes();
   return fmt::format(
       "template <{typed}typename Context>\n"
@@ -73,15 +83,17 @@ std::string RunFunction(const Op& op) {
       "  }}\n"
       "}}\n\n",
       fmt::arg("typed", untyped ? "" : "typename T, "), fmt::arg("t", untyped ? "" : "<T>"),
-      fmt::arg("name", CamelCase(op.kernel)), fmt::arg("params", KernelParams(op)), fmt::arg("args", KernelArgs(op)),
-      fmt::arg("wanted", wanted), fmt::arg("body_args", body_args), fmt::arg("op", op.name.text()));
+      fmt::arg("name", CamelCase(op.kernel)), fmt::arg("params", KernelParams(op)),
+      fmt::arg("args", KernelArgs(op)), fmt::arg("wanted", wanted),
+      fmt::arg("body_args", body_args), fmt::arg("op", op.name.text()));
 }
 
 std::string KernelDefinition(const Op& op) {
   return fmt::format(
       "template <typename T, typename Context>\n"
       "void {}(const Context& dev_ctx, {}) {{\n  Run{}{}(dev_ctx, kDataTypeOf<T>, {});\n}}\n\n",
-      op.cpp_kernel, KernelParams(op), CamelCase(op.kernel), op.takes_all_dtypes() ? "" : "<T>", KernelArgs(op));
+      op.cpp_kernel, KernelParams(op), CamelCase(op.kernel), op.takes_all_dtypes() ? "" : "<T>",
+      KernelArgs(op));
 }
 
 // spell(context) for the CPU, and for the GPU in a build with CUDA.
@@ -93,7 +105,8 @@ std::string ForBothContexts(Spell spell) {
 std::string Instantiations(const Op& op) {
   return ForBothContexts([&](std::string_view backend) {
     return Join(op.dtypes, "", [&](const DataType* dtype) {
-      return fmt::format("template void {0}<{1}, {2}Context>(const {2}Context&, {3});\n", op.cpp_kernel, dtype->cpp, backend, KernelParamTypes(op));
+      return fmt::format("template void {0}<{1}, {2}Context>(const {2}Context&, {3});\n",
+                         op.cpp_kernel, dtype->cpp, backend, KernelParamTypes(op));
     });
   });
 }
@@ -101,8 +114,10 @@ std::string Instantiations(const Op& op) {
 std::string Registrations(const Op& op) {
   return ForBothContexts([&](std::string_view backend) {
     return Join(op.dtypes, "", [&](const DataType* dtype) {
-      return fmt::format("      {{\"{0}\", {{Backend::{1}, DataType::{2}}}, MakeKernel<&{3}<{4}, {1}Context>>}},\n", op.kernel, backend,
-                         dtype->enumerator, op.cpp_kernel, dtype->cpp);
+      return fmt::format(
+          "      {{\"{0}\", {{Backend::{1}, DataType::{2}}}, MakeKernel<&{3}<{4}, "
+          "{1}Context>>}},\n",
+          op.kernel, backend, dtype->enumerator, op.cpp_kernel, dtype->cpp);
     });
   });
 }
@@ -119,7 +134,8 @@ void EmitKernelHeaders(const std::vector<Op>& ops, Files* files) {
   for (const Op& op : ops) {
     (*files)[KernelHeaderPath(op)] = CppHeader(
         {"phi/backends/cpu_context.h", "phi/backends/gpu_context.h", "phi/core/kernel_context.h"},
-        fmt::format("{}\ntemplate <typename T, typename Context>\nPHI_API void {}(const Context& dev_ctx, {});\n",
+        fmt::format("{}\ntemplate <typename T, typename Context>\nPHI_API void {}(const Context& "
+                    "dev_ctx, {});\n",
                     Comment(op.doc), op.cpp_kernel, KernelParams(op)));
   }
 }
@@ -131,21 +147,29 @@ void EmitKernelSources(const std::vector<Op>& ops, Files* files) {
   std::string declarations;
   std::string calls;
   for (const auto& [unit, members] : units) {
-    std::vector<std::string> includes = {"phi/core/kernel_call.h", "phi/core/kernel_registry.h", "phi/core/meta_tensor.h"};
-    for (const Op* op : members) includes.insert(includes.end(), {op->source, KernelHeaderPath(*op)});
-    const auto each = [&members = members](auto spell) { return Join(members, "", [&](const Op* op) { return spell(*op); }); };
+    std::vector<std::string> includes = {"phi/core/kernel_call.h", "phi/core/kernel_registry.h",
+                                         "phi/core/meta_tensor.h"};
+    for (const Op* op : members)
+      includes.insert(includes.end(), {op->source, KernelHeaderPath(*op)});
+    const auto each = [&members = members](auto spell) {
+      return Join(members, "", [&](const Op* op) { return spell(*op); });
+    };
     const std::string function = fmt::format("void Register_{}(KernelFactory& factory)", unit);
     (*files)["src/kernels/" + unit + ".cc"] = CppSource(
         includes, fmt::format("namespace {{\n\n{}{}}}  // namespace\n\n{}{}\n{} {{\n"
                               "  static constexpr KernelRegistration kTable[] = {{\n{}  }};\n"
-                              "  for (const auto& [name, key, make] : kTable) factory.Register(name, key, make());\n}}\n",
-                              each(PrepareFunction), each(RunFunction), each(KernelDefinition), each(Instantiations), function, each(Registrations)));
+                              "  for (const auto& [name, key, make] : kTable) "
+                              "factory.Register(name, key, make());\n}}\n",
+                              each(PrepareFunction), each(RunFunction), each(KernelDefinition),
+                              each(Instantiations), function, each(Registrations)));
     declarations += function + ";\n";
     calls += fmt::format("  Register_{}(factory);\n", unit);
   }
   (*files)["src/register_kernels.cc"] = CppSource(
       {"phi/core/kernel_factory.h"},
-      fmt::format("{}\nvoid RegisterBuiltinKernels([[maybe_unused]] KernelFactory& factory) {{\n{}}}\n", declarations, calls));
+      fmt::format(
+          "{}\nvoid RegisterBuiltinKernels([[maybe_unused]] KernelFactory& factory) {{\n{}}}\n",
+          declarations, calls));
 }
 
 }  // namespace phi_codegen

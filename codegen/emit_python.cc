@@ -26,15 +26,20 @@ void EmitPython(const std::vector<Op>& ops, Files* files) {
       const std::string doc = op.doc + (in_place ? " This form works in place." : "");
       names += fmt::format("    \"{}\",\n", name);
       // CPython reads a builtin's signature from this form of docstring.
-      bindings += fmt::format("{0} = _bind(\"{0}\", {1})\n", name,
-                              Quoted(fmt::format("{}({})\n--\n\n{}", name, PythonParams(op, in_place, false), doc)));
-      stubs += fmt::format("\ndef {}({}) -> {}:\n    {}\n", name, PythonParams(op, in_place, true), ResultType(op), Quoted(doc));
+      bindings += fmt::format(
+          "{0} = _bind(\"{0}\", {1})\n", name,
+          Quoted(fmt::format("{}({})\n--\n\n{}", name, PythonParams(op, in_place, false), doc)));
+      stubs += fmt::format("\ndef {}({}) -> {}:\n    {}\n", name, PythonParams(op, in_place, true),
+                           ResultType(op), Quoted(doc));
     }
   }
-  (*files)["python/_ops.py"] = fmt::format("# {}\nfrom phi_kernels._core import bind as _bind\n\n__all__ = [\n{}]\n\n{}", kGeneratedNote, names, bindings);
+  (*files)["python/_ops.py"] =
+      fmt::format("# {}\nfrom phi_kernels._core import bind as _bind\n\n__all__ = [\n{}]\n\n{}",
+                  kGeneratedNote, names, bindings);
   (*files)["python/_ops.pyi"] = fmt::format(
       "# {}\nfrom collections.abc import Sequence\nfrom typing import Any\n\n"
-      "from phi_kernels._types import Array, Buffers, DType, Integers, Number\n\n__all__ = [\n{}]\n{}",
+      "from phi_kernels._types import Array, Buffers, DType, Integers, Number\n\n__all__ = "
+      "[\n{}]\n{}",
       kGeneratedNote, names, stubs);
 }
 

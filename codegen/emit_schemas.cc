@@ -16,19 +16,24 @@ std::string Prototype(const Arg& arg) {
 std::string Schema(const Op& op) {
   const std::span<const Arg> args = op.args;
   const std::string inputs = Join(args.first(op.input_count), ", ", [](const Arg& arg) {
-    return fmt::format("{{\"{}\", TensorKind::{}, {}, {}}}", arg.name, arg.type->schema_kind, arg.optional, arg.shape_only);
+    return fmt::format("{{\"{}\", TensorKind::{}, {}, {}}}", arg.name, arg.type->schema_kind,
+                       arg.optional, arg.shape_only);
   });
   const std::string attributes = Join(args.subspan(op.input_count), ", ", [](const Arg& arg) {
-    return fmt::format("{{\"{}\", {}, {}}}", arg.name, Prototype(arg), arg.default_value.has_value());
+    return fmt::format("{{\"{}\", {}, {}}}", arg.name, Prototype(arg),
+                       arg.default_value.has_value());
   });
   const std::string outputs = Join(op.outputs, ", ", [](const Output& output) {
-    return fmt::format("{{\"{}\", TensorKind::{}, {}, {}, {}}}", output.name, output.type->schema_kind, output.optional,
-                       output.overwrites, output.counted_by);
+    return fmt::format("{{\"{}\", TensorKind::{}, {}, {}, {}}}", output.name,
+                       output.type->schema_kind, output.optional, output.overwrites,
+                       output.counted_by);
   });
   return fmt::format(
-      "    +[]() -> OpSchema {{\n      return {{\"{}\", \"{}\", \"{}\", {},\n              {{{}}},\n              {{{}}},\n"
+      "    +[]() -> OpSchema {{\n      return {{\"{}\", \"{}\", \"{}\", {},\n              "
+      "{{{}}},\n              {{{}}},\n"
       "              {{{}}},\n              {}, {}, DataType::{}}};\n    }},\n",
-      op.name.text(), op.kernel, op.backward.text(), Quoted(op.doc), inputs, attributes, outputs, op.dtype_attribute, op.dtype_input,
+      op.name.text(), op.kernel, op.backward.text(), Quoted(op.doc), inputs, attributes, outputs,
+      op.dtype_attribute, op.dtype_input,
       op.fixed_dtype != nullptr ? op.fixed_dtype->enumerator : "UNDEFINED");
 }
 
@@ -36,18 +41,18 @@ std::string Schema(const Op& op) {
 
 void EmitSchemas(const std::vector<Op>& ops, Files* files) {
   // A function an op, because compile time grows faster than one huge initialiser does.
-  (*files)["src/op_schemas.cc"] = CppSource(
-      {"phi/core/op_schema.h"},
-      fmt::format("const std::initializer_list<OpSchema (*)()> kMakers = {{\n{}}};\n\n"
-                  "std::span<const OpSchema> OpSchemas() {{\n"
-                  "  static const auto* const schemas = [] {{\n"
-                  "    auto* all = new std::vector<OpSchema>;\n"
-                  "    for (const auto make : kMakers) all->push_back(make());\n"
-                  "    return all;\n"
-                  "  }}();\n"
-                  "  return *schemas;\n"
-                  "}}\n",
-                  Join(ops, "", Schema)));
+  (*files)["src/op_schemas.cc"] =
+      CppSource({"phi/core/op_schema.h"},
+                fmt::format("const std::initializer_list<OpSchema (*)()> kMakers = {{\n{}}};\n\n"
+                            "std::span<const OpSchema> OpSchemas() {{\n"
+                            "  static const auto* const schemas = [] {{\n"
+                            "    auto* all = new std::vector<OpSchema>;\n"
+                            "    for (const auto make : kMakers) all->push_back(make());\n"
+                            "    return all;\n"
+                            "  }}();\n"
+                            "  return *schemas;\n"
+                            "}}\n",
+                            Join(ops, "", Schema)));
 }
 
 }  // namespace phi_codegen

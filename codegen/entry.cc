@@ -17,10 +17,22 @@ constexpr size_t kMaxEntries = 4096;
 constexpr size_t kMaxScalarBytes = 8192;
 constexpr size_t kMaxNames = 256;
 
-size_t PositionOf(const SourceFile& file, const YAML::Mark& mark) { return file.PositionOf(mark.line, mark.column); }
+size_t PositionOf(const SourceFile& file, const YAML::Mark& mark) {
+  return file.PositionOf(mark.line, mark.column);
+}
+
+size_t LastOpeningQuote(const std::string& text) {
+  for (size_t at = text.size(); at-- > 1;) {
+    const size_t before = text.find_last_not_of(' ', at - 1);
+    if ((text[at] == '"' || text[at] == '\'') && before != std::string::npos && text[before] == ':')
+      return at;
+  }
+  return text.size();
+}
 
 bool IsUtf8(const std::string& text) {
-  const auto& facet = std::use_facet<std::codecvt<char32_t, char8_t, std::mbstate_t>>(std::locale::classic());
+  const auto& facet =
+      std::use_facet<std::codecvt<char32_t, char8_t, std::mbstate_t>>(std::locale::classic());
   std::mbstate_t state = {};
   const auto* begin = reinterpret_cast<const char8_t*>(text.data());
   return facet.length(state, begin, begin + text.size(), text.size()) == std::ssize(text);
@@ -31,21 +43,26 @@ bool IsUtf8(const std::string& text) {
 std::vector<YAML::Node> LoadEntries(const SourceFile& file) {
   std::vector<YAML::Node> documents;
   try {
-    documents = YAML::LoadAll(file.text());
+    // With a line end after it, yaml-cpp lets an unclosed quote swallow the rest of the file.
+    documents = YAML::LoadAll(file.text().substr(0, file.text().find_last_not_of(" \t\n") + 1));
   } catch (const YAML::DeepRecursion& error) {
     file.Fail(PositionOf(file, error.mark), "the YAML is nested too deeply");
   } catch (const YAML::Exception& error) {
+    if (error.msg == YAML::ErrorMsg::EOF_IN_SCALAR)
+      file.Fail(LastOpeningQuote(file.text()), "this quote is never closed");
     file.Fail(PositionOf(file, error.mark), "not valid YAML: " + error.msg);
   }
   std::vector<YAML::Node> entries;
   for (const YAML::Node& document : documents) {
     if (document.IsNull()) continue;
     if (!document.IsSequence()) {
-      file.Fail(PositionOf(file, document.Mark()), "the file must be a list of entries, each starting '- op: name'");
+      file.Fail(PositionOf(file, document.Mark()),
+                "the file must be a list of entries, each starting '- op: name'");
     }
     for (const YAML::Node& entry : document) {
       if (entries.size() == kMaxEntries) {
-        file.Fail(PositionOf(file, entry.Mark()), fmt::format("the file must have at most {} entries", kMaxEntries));
+        file.Fail(PositionOf(file, entry.Mark()),
+                  fmt::format("the file must have at most {} entries", kMaxEntries));
       }
       entries.push_back(entry);
     }
@@ -53,14 +70,16 @@ std::vector<YAML::Node> LoadEntries(const SourceFile& file) {
   return entries;
 }
 
-Entry::Entry(const SourceFile& file, const YAML::Node& node, const std::vector<std::string>& known_keys)
+Entry::Entry(const SourceFile& file, const YAML::Node& node,
+             const std::vector<std::string>& known_keys)
     : Entry(file, PositionOf(file, node.Mark())) {
   if (!node.IsMap()) Fail("expected lines of the form 'key: value'");
   for (const auto& item : node) {
     const Field key = Scalar(item.first, Field(file, position_, "a key"));
     if (std::ranges::count(known_keys, key.text()) == 0) key.FailUnknown("key", known_keys);
     if (Has(key.text())) {
-      key.Fail(fmt::format("the key '{}' is already given on line {}", key.text(), Key(key.text()).line()));
+      key.Fail(fmt::format("the key '{}' is already given on line {}", key.text(),
+                           Key(key.text()).line()));
     }
     items_.emplace(key.text(), Item{key, item.second});
   }
@@ -69,7 +88,8 @@ Entry::Entry(const SourceFile& file, const YAML::Node& node, const std::vector<s
 Field Entry::Scalar(const YAML::Node& node, const Field& owner) const {
   if (node.IsNull()) owner.Fail(fmt::format("'{}' needs a value", owner.text()));
   if (!node.IsScalar()) {
-    owner.Fail(fmt::format("'{}' must be text; quote it if it holds ': ' or starts with a bracket", owner.text()));
+    owner.Fail(fmt::format("'{}' must be text; quote it if it holds ': ' or starts with a bracket",
+                           owner.text()));
   }
   if (node.Scalar().size() > kMaxScalarBytes) {
     owner.Fail(fmt::format("'{}' must be at most {} bytes", owner.text(), kMaxScalarBytes));
@@ -89,7 +109,8 @@ std::vector<Field> Entry::Names(const std::string& key) const {
   const auto read = [&](const YAML::Node& node) {
     Scanner scanner(Scalar(node, Key(key)));
     do {
-      if (names.size() == kMaxNames) Key(key).Fail(fmt::format("'{}' must have at most {} names", key, kMaxNames));
+      if (names.size() == kMaxNames)
+        Key(key).Fail(fmt::format("'{}' must have at most {} names", key, kMaxNames));
       names.push_back(scanner.ExpectName("a name"));
     } while (scanner.Accept(",") && scanner.kind() != Scanner::kEnd);
     scanner.ExpectEnd();
@@ -103,7 +124,8 @@ std::vector<Field> Entry::Names(const std::string& key) const {
 
 Entry Entry::Child(const std::string& key, const std::vector<std::string>& known_keys) const {
   if (!Has(key)) return {*file_, position_};
-  if (!HasMapping(key)) Key(key).Fail(fmt::format("'{}' must hold indented keys, such as '{}'", key, known_keys[0]));
+  if (!HasMapping(key))
+    Key(key).Fail(fmt::format("'{}' must hold indented keys, such as '{}'", key, known_keys[0]));
   return {*file_, items_.at(key).value, known_keys};
 }
 

@@ -11,7 +11,8 @@ std::string Quoted(std::string_view text) {
   for (const char c : text) {
     if (c == '"' || c == '\\') {
       quoted += {'\\', c};
-    } else if (std::iscntrl(static_cast<unsigned char>(c)) != 0 || (c == '?' && quoted.back() == '?')) {
+    } else if (std::iscntrl(static_cast<unsigned char>(c)) != 0 ||
+               (c == '?' && quoted.back() == '?')) {
       quoted += c == '\n' ? "\\n" : fmt::format("\\{:03o}", static_cast<int>(c));
     } else {
       quoted += c;
@@ -30,7 +31,8 @@ std::string MarkdownText(std::string_view text) {
   std::string escaped;
   for (const char c : text) {
     const bool starts_block = escaped.empty() && std::ispunct(static_cast<unsigned char>(c)) != 0;
-    if (starts_block || std::string_view("\\`*_[<>|&~$").find(c) != std::string_view::npos) escaped += '\\';
+    if (starts_block || std::string_view("\\`*_[<>|&~$").find(c) != std::string_view::npos)
+      escaped += '\\';
     escaped += c;
   }
   return escaped;

@@ -30,7 +30,8 @@ size_t EditDistance(std::string_view a, std::string_view b) {
 
 }  // namespace
 
-SourceFile::SourceFile(const std::string& path) : path_(path), text_(kMaxFileBytes + 1, '\0'), line_starts_{0} {
+SourceFile::SourceFile(const std::string& path)
+    : path_(path), text_(kMaxFileBytes + 1, '\0'), line_starts_{0} {
   std::ifstream file(path, std::ios::binary);
   file.read(text_.data(), static_cast<std::streamsize>(text_.size()));
   text_.resize(file.gcount());
@@ -57,12 +58,14 @@ size_t SourceFile::PositionOf(int line, int column) const {
 }
 
 int SourceFile::LineOf(size_t position) const {
-  return static_cast<int>(std::ranges::upper_bound(line_starts_, position) - line_starts_.begin()) - 1;
+  return static_cast<int>(std::ranges::upper_bound(line_starts_, position) - line_starts_.begin()) -
+         1;
 }
 
 void SourceFile::Fail(size_t position, std::string_view cause) const {
   const int line = LineOf(position);
-  throw SpecError(fmt::format("{}:{}:{}: error: {}", path_, line + 1, position - line_starts_[line] + 1, cause));
+  throw SpecError(fmt::format("{}:{}:{}: error: {}", path_, line + 1,
+                              position - line_starts_[line] + 1, cause));
 }
 
 size_t Field::Locate(size_t offset, size_t known, size_t position) const {

@@ -59,13 +59,15 @@ Literal ReadNumber(Scanner& scanner, ValueKind kind) {
   double value = integer ? static_cast<double>(*integer) : ParseReal(token) * (negative ? -1 : 1);
   if (scanner.Accept("/")) {
     if (scanner.kind() != Scanner::kNumber) scanner.FailExpecting("a number");
-    if (integer && AsInteger(scanner.Peek(), false)) token.Fail("a quotient of integers is ambiguous; write 1.0 / 3");
+    if (integer && AsInteger(scanner.Peek(), false))
+      token.Fail("a quotient of integers is ambiguous; write 1.0 / 3");
     value /= ParseReal(scanner.Next());
   } else if (integer && kind == ValueKind::kNumber) {
     return IntegerLiteral(*integer);
   }
   const bool is_float = kind == ValueKind::kFloat;
-  if (!(std::abs(value) <= (is_float ? std::numeric_limits<float>::max() : std::numeric_limits<double>::max()))) {
+  if (!(std::abs(value) <=
+        (is_float ? std::numeric_limits<float>::max() : std::numeric_limits<double>::max()))) {
     token.Fail(fmt::format("the default must be a finite {}", is_float ? "float" : "double"));
   }
   return {RealConstant(value) + (is_float ? "F" : ""), RealConstant(value)};
@@ -124,13 +126,15 @@ Literal ReadLiteral(Scanner& scanner, const ArgType& type) {
   if (!type.is_list || type.is_tensor()) return ReadItem(scanner, type.kind);
   std::vector<std::string> cpp;
   std::vector<std::string> python;
-  if (!scanner.Accept("{")) scanner.FailExpecting(fmt::format("a list in braces for {}", type.spelling));
+  if (!scanner.Accept("{"))
+    scanner.FailExpecting(fmt::format("a list in braces for {}", type.spelling));
   scanner.ReadList("}", [&] {
     const Literal item = ReadItem(scanner, type.kind);
     cpp.push_back(item.cpp);
     python.push_back(item.python);
   });
-  return {fmt::format("{{{}}}", fmt::join(cpp, ", ")), fmt::format("[{}]", fmt::join(python, ", "))};
+  return {fmt::format("{{{}}}", fmt::join(cpp, ", ")),
+          fmt::format("[{}]", fmt::join(python, ", "))};
 }
 
 }  // namespace phi_codegen

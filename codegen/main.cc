@@ -44,7 +44,9 @@ void WriteFiles(const fs::path& folder, const Files& files) {
   }
   for (std::string path; std::getline(previous, path);) {
     // A manifest that is not ours must not cost anyone a file.
-    if (!files.contains(path) && ReadIfPresent(folder / path).find(kGeneratedNote) != std::string::npos) fs::remove(folder / path);
+    if (!files.contains(path) &&
+        ReadIfPresent(folder / path).find(kGeneratedNote) != std::string::npos)
+      fs::remove(folder / path);
   }
   WriteIfChanged(folder / kManifest, manifest);
 }
@@ -54,7 +56,9 @@ void Generate(const std::string& spec_path, const fs::path& folder) {
   const SourceFile source(spec_path);
   const std::vector<Op> ops = ReadSpec(source);
   Files files;
-  for (const auto emit : {EmitKernelHeaders, EmitKernelSources, EmitApi, EmitSchemas, EmitPython, EmitReference}) emit(ops, &files);
+  for (const auto emit :
+       {EmitKernelHeaders, EmitKernelSources, EmitApi, EmitSchemas, EmitPython, EmitReference})
+    emit(ops, &files);
   WriteFiles(folder, files);
 }
 

@@ -10,7 +10,8 @@
 namespace phi_codegen {
 namespace {
 
-constexpr std::array<std::string_view, 9> kPairSymbols = {"->", "::", "<=", ">=", "==", "!=", "&&", "||", "**"};
+constexpr std::array<std::string_view, 9> kPairSymbols = {
+    "->", "::", "<=", ">=", "==", "!=", "&&", "||", "**"};
 
 bool IsDigit(char c) { return c >= '0' && c <= '9'; }
 bool IsNameChar(char c) { return c == '_' || std::isalnum(static_cast<unsigned char>(c)) != 0; }
@@ -18,7 +19,10 @@ bool IsNonAscii(char c) { return static_cast<unsigned char>(c) > 0x7f; }
 
 }  // namespace
 
-Scanner::Scanner(Field field) : field_(std::move(field)), token_(field_.Part(0, 0, field_.position())) { Next(); }
+Scanner::Scanner(Field field)
+    : field_(std::move(field)), token_(field_.Part(0, 0, field_.position())) {
+  Next();
+}
 
 size_t Scanner::TokenLength(std::string_view rest) {
   size_t length = 1;
@@ -48,9 +52,11 @@ size_t Scanner::TokenLength(std::string_view rest) {
 
 Field Scanner::Next() {
   const std::string& text = field_.text();
-  const size_t offset = std::min(text.find_first_not_of(" \t\n", token_offset_ + token_.text().size()), text.size());
+  const size_t offset =
+      std::min(text.find_first_not_of(" \t\n", token_offset_ + token_.text().size()), text.size());
   kind_ = kEnd;
-  const size_t length = offset < text.size() ? TokenLength(std::string_view(text).substr(offset)) : 0;
+  const size_t length =
+      offset < text.size() ? TokenLength(std::string_view(text).substr(offset)) : 0;
   const size_t position = field_.Locate(offset, token_offset_, token_.position());
   token_offset_ = offset;
   return std::exchange(token_, field_.Part(offset, length, position));
@@ -78,7 +84,8 @@ void Scanner::ExpectEnd() const {
 void Scanner::FailExpecting(std::string_view what) const {
   if (kind_ == kEnd) token_.Fail(fmt::format("expected {}, but the text ends", what));
   const bool odd = IsNonAscii(token_.text()[0]);
-  token_.Fail(fmt::format("expected {}, got '{}'{}", what, token_.text(), odd ? ", which is not ASCII" : ""));
+  token_.Fail(fmt::format("expected {}, got '{}'{}", what, token_.text(),
+                          odd ? ", which is not ASCII" : ""));
 }
 
 }  // namespace phi_codegen

@@ -31,7 +31,8 @@ class Scanner {
   void ReadList(std::string_view close, ReadItem read_item) {
     while (!Accept(close)) {
       read_item();
-      if (Peek().text() != close && !Accept(",")) FailExpecting("',' or '" + std::string(close) + "'");
+      if (Peek().text() != close && !Accept(","))
+        FailExpecting("',' or '" + std::string(close) + "'");
     }
   }
 

@@ -16,14 +16,22 @@ constexpr size_t kMaxArgs = 64;
 
 // Keywords of C++ and Python, and what generated code and the C library use.
 constexpr std::string_view kReservedNames =
-    " alignas alignof and and_eq as asm assert async auto await bitand bitor bool break case catch char"
-    " char8_t char16_t char32_t class co_await co_return co_yield compl concept const const_cast consteval"
-    " constexpr constinit continue decltype def default del delete dev_ctx do double dynamic_cast elif else"
-    " enum errno except explicit export extern false finally float for friend from global goto if import in"
-    " inline int int64_t is lambda long mutable namespace new noexcept nonlocal not not_eq nullptr operator"
-    " or or_eq pass private protected public raise register reinterpret_cast requires return short signed"
-    " size_t sizeof static static_assert static_cast struct switch template this thread_local throw true try"
-    " typedef typeid typename union unsigned using virtual void volatile wchar_t while with xor xor_eq yield ";
+    " alignas alignof and and_eq as asm assert async auto await bitand bitor bool break case catch "
+    "char"
+    " char8_t char16_t char32_t class co_await co_return co_yield compl concept const const_cast "
+    "consteval"
+    " constexpr constinit continue decltype def default del delete dev_ctx do double dynamic_cast "
+    "elif else"
+    " enum errno except explicit export extern false finally float for friend from global goto if "
+    "import in"
+    " inline int int64_t is lambda long mutable namespace new noexcept nonlocal not not_eq nullptr "
+    "operator"
+    " or or_eq pass private protected public raise register reinterpret_cast requires return short "
+    "signed"
+    " size_t sizeof static static_assert static_cast struct switch template this thread_local "
+    "throw true try"
+    " typedef typeid typename union unsigned using virtual void volatile wchar_t while with xor "
+    "xor_eq yield ";
 
 template <typename Item>
 int IndexOf(std::span<const Item> items, const Field& name, std::string_view kind) {
@@ -40,7 +48,9 @@ void CheckNewName(const Op& op, const Field& name) {
   if (op.args.size() + op.outputs.size() == kMaxArgs) {
     name.Fail(fmt::format("an op must have at most {} arguments and outputs", kMaxArgs));
   }
-  if (std::ranges::count(op.args, name.text(), &Arg::name) + std::ranges::count(op.outputs, name.text(), &Output::name) > 0) {
+  if (std::ranges::count(op.args, name.text(), &Arg::name) +
+          std::ranges::count(op.outputs, name.text(), &Output::name) >
+      0) {
     name.Fail(fmt::format("the op already has an argument or output named '{}'", name.text()));
   }
 }
@@ -55,7 +65,8 @@ void ReadArg(Scanner& scanner, Op* op) {
   if (arg.type->is_tensor() && op->input_count++ != std::ssize(op->args)) {
     name.Fail(fmt::format("the tensor '{}' must come before all attributes", arg.name));
   }
-  if (!arg.type->is_tensor() && arg.name == "out") name.Fail("'out' names an output buffer, so an attribute cannot take it");
+  if (!arg.type->is_tensor() && arg.name == "out")
+    name.Fail("'out' names an output buffer, so an attribute cannot take it");
   op->args.push_back(arg);
 }
 
@@ -77,11 +88,14 @@ int ReadCount(Scanner& scanner, const Op& op) {
 
 void CheckName(const Field& name) {
   const std::string& text = name.text();
-  const bool snake_case = !text.empty() && std::islower(static_cast<unsigned char>(text[0])) != 0 && text.back() != '_' &&
-                          text.find_first_not_of("abcdefghijklmnopqrstuvwxyz0123456789_") == std::string::npos;
+  const bool snake_case =
+      !text.empty() && std::islower(static_cast<unsigned char>(text[0])) != 0 &&
+      text.back() != '_' &&
+      text.find_first_not_of("abcdefghijklmnopqrstuvwxyz0123456789_") == std::string::npos;
   if (!snake_case || text.size() > kMaxNameLength) {
-    name.Fail(fmt::format("a name must be lower_snake_case of at most {} characters, with no last '_', got '{}'",
-                          kMaxNameLength, text));
+    name.Fail(fmt::format(
+        "a name must be lower_snake_case of at most {} characters, with no last '_', got '{}'",
+        kMaxNameLength, text));
   }
   if (kReservedNames.find(" " + text + " ") != std::string_view::npos) {
     name.Fail(fmt::format("'{}' is reserved in C++ or Python; choose another name", text));
@@ -94,7 +108,9 @@ int InputIndex(const Op& op, const Field& name) {
   return IndexOf<Arg>(std::span(op.args).first(op.input_count), name, "input");
 }
 
-int OutputIndex(const Op& op, const Field& name) { return IndexOf<Output>(op.outputs, name, "output"); }
+int OutputIndex(const Op& op, const Field& name) {
+  return IndexOf<Output>(op.outputs, name, "output");
+}
 
 void ReadArgs(const Field& field, Op* op) {
   Scanner scanner(field);
@@ -133,8 +149,11 @@ void ReadInPlace(const Field& field, Op* op) {
     Output& output = op->outputs[OutputIndex(*op, scanner.ExpectName("an output"))];
     scanner.Expect(")");
     Arg& input = op->args[index];
-    if (input.type != output.type || input.type->is_tensor_list() || input.optional || input.in_place || output.in_place) {
-      input_name.Fail("an in-place pair must be a required Tensor or TensorArray and an output of that type, each named once");
+    if (input.type != output.type || input.type->is_tensor_list() || input.optional ||
+        input.in_place || output.in_place) {
+      input_name.Fail(
+          "an in-place pair must be a required Tensor or TensorArray and an output of that type, "
+          "each named once");
     }
     output.overwrites = index;
     input.in_place = output.in_place = true;

@@ -14,8 +14,8 @@ namespace phi_codegen {
 namespace {
 
 const std::vector<std::string> kEntryKeys = {
-    "op",       "backward_op", "forward",  "args",           "output",       "dtypes",  "infer_meta",
-    "kernel",   "backward",    "optional", "no_need_buffer", "intermediate", "inplace", "doc"};
+    "op",     "backward_op", "forward",  "args",           "output",       "dtypes",  "infer_meta",
+    "kernel", "backward",    "optional", "no_need_buffer", "intermediate", "inplace", "doc"};
 
 Field OneName(const Field& field) {
   Scanner scanner(field);
@@ -43,17 +43,21 @@ std::vector<int> ReadParams(const Entry& entry, const Op& op) {
 
 void ReadFlags(const Entry& entry, Op* op) {
   for (const Field& name : entry.Names("optional")) {
-    if (const auto output = std::ranges::find(op->outputs, name.text(), &Output::name); output != op->outputs.end()) {
+    if (const auto output = std::ranges::find(op->outputs, name.text(), &Output::name);
+        output != op->outputs.end()) {
       output->optional = true;
       continue;
     }
     Arg& input = op->args[InputIndex(*op, name)];
-    if (!input.type->is_one_tensor()) name.Fail("only a Tensor can be optional; pass an empty list instead");
+    if (!input.type->is_one_tensor())
+      name.Fail("only a Tensor can be optional; pass an empty list instead");
     input.optional = true;
   }
-  for (const Field& name : entry.Names("no_need_buffer")) op->args[InputIndex(*op, name)].shape_only = true;
+  for (const Field& name : entry.Names("no_need_buffer"))
+    op->args[InputIndex(*op, name)].shape_only = true;
   // They exist for the gradient alone, so a caller that needs none may pass null.
-  for (const Field& name : entry.Names("intermediate")) op->outputs[OutputIndex(*op, name)].optional = true;
+  for (const Field& name : entry.Names("intermediate"))
+    op->outputs[OutputIndex(*op, name)].optional = true;
   if (entry.Has("inplace")) ReadInPlace(entry.Text("inplace"), op);
 }
 
@@ -66,9 +70,11 @@ void ReadDataTypeRule(const Field& field, Op* op) {
     const Field name = scanner.ExpectName("an argument");
     const int index = ArgIndex(*op, name);
     const ArgType& type = *op->args[index].type;
-    if (type.kind != ValueKind::kDataType && !type.is_tensor()) name.Fail("data_type must name a tensor or a DataType");
+    if (type.kind != ValueKind::kDataType && !type.is_tensor())
+      name.Fail("data_type must name a tensor or a DataType");
     (type.is_tensor() ? op->dtype_input : op->dtype_attribute) = index;
-    if (!type.is_tensor() && scanner.Accept(">")) op->dtype_input = InputIndex(*op, scanner.ExpectName("an input"));
+    if (!type.is_tensor() && scanner.Accept(">"))
+      op->dtype_input = InputIndex(*op, scanner.ExpectName("an input"));
   }
   scanner.ExpectEnd();
 }
@@ -77,7 +83,9 @@ void ReadDataTypeRule(const Field& field, Op* op) {
 void ChooseDataTypeRule(Op* op) {
   for (int index = 0; index < std::ssize(op->args); ++index) {
     const Arg& arg = op->args[index];
-    if (arg.type->is_tensor() ? arg.optional || arg.shape_only : arg.type->kind != ValueKind::kDataType) continue;
+    if (arg.type->is_tensor() ? arg.optional || arg.shape_only
+                              : arg.type->kind != ValueKind::kDataType)
+      continue;
     (arg.type->is_tensor() ? op->dtype_input : op->dtype_attribute) = index;
     return;
   }
@@ -87,12 +95,14 @@ void ChooseDataTypeRule(Op* op) {
 std::string CppName(const Entry& entry, const std::string& key, const std::string& fallback) {
   if (!entry.Has(key)) return fallback;
   const Field name = OneName(entry.Text(key));
-  if (std::isupper(name.text()[0]) == 0) name.Fail("a C++ function's name must start with a capital letter");
+  if (std::isupper(name.text()[0]) == 0)
+    name.Fail("a C++ function's name must start with a capital letter");
   return name.text();
 }
 
 void ReadKernel(const Entry& entry, Op* op) {
-  const Entry kernel = entry.Child("kernel", {"func", "name", "param", "data_type", "backend", "source"});
+  const Entry kernel =
+      entry.Child("kernel", {"func", "name", "param", "data_type", "backend", "source"});
   const Field func = kernel.Has("func") ? OneName(kernel.Text("func")) : op->name;
   CheckName(func);
   op->kernel = func.text();
@@ -108,7 +118,9 @@ void ReadKernel(const Entry& entry, Op* op) {
   }
   if (kernel.Has("source")) {
     const Field source = kernel.Text("source");
-    const auto in_path = [](unsigned char c) { return std::isalnum(c) != 0 || c == '_' || c == '/' || c == '.' || c == '-'; };
+    const auto in_path = [](unsigned char c) {
+      return std::isalnum(c) != 0 || c == '_' || c == '/' || c == '.' || c == '-';
+    };
     if (!std::ranges::all_of(source.text(), in_path) || !source.text().ends_with(".h")) {
       source.Fail("source must be the path of a .h file, in letters, digits and _ - . /");
     }
@@ -123,14 +135,16 @@ void ReadKernel(const Entry& entry, Op* op) {
 Op ReadOp(const Entry& entry) {
   Op op;
   op.is_gradient = entry.Has("backward_op");
-  if (op.is_gradient && entry.Has("op")) entry.Key("op").Fail("an entry has either 'op' or 'backward_op'; start a new one with '-'");
+  if (op.is_gradient && entry.Has("op"))
+    entry.Key("op").Fail("an entry has either 'op' or 'backward_op'; start a new one with '-'");
   op.name = entry.Text(op.is_gradient ? "backward_op" : "op");
   CheckName(op.name);
   ReadArgs(entry.Text("args"), &op);
   ReadOutputs(entry.Text("output"), &op);
   ReadFlags(entry, &op);
   // Paddle's entries have no dtypes.
-  op.dtypes = ResolveDataTypes(entry.Has("dtypes") ? entry.Names("dtypes") : std::vector{op.name.Renamed("floating")});
+  op.dtypes = ResolveDataTypes(entry.Has("dtypes") ? entry.Names("dtypes")
+                                                   : std::vector{op.name.Renamed("floating")});
   if (op.dtypes.empty()) entry.Key("dtypes").Fail("'dtypes' must name at least one dtype");
   if (entry.Has("doc")) op.doc = OneLine(entry.Text("doc").text());
   if (entry.Has("backward")) op.backward = OneName(entry.Text("backward"));
@@ -141,10 +155,13 @@ Op ReadOp(const Entry& entry) {
 void RefuseDuplicates(const std::vector<Op>& ops) {
   std::map<std::string, const Op*> owners;
   for (const Op& op : ops) {
-    for (const std::string& claim : {"op '" + op.name.text(), "kernel '" + op.kernel, "C++ name '" + op.cpp_kernel,
-                                     "C++ name '" + CamelCase(op.kernel)}) {
+    for (const std::string& claim :
+         {"op '" + op.name.text(), "kernel '" + op.kernel, "C++ name '" + op.cpp_kernel,
+          "C++ name '" + CamelCase(op.kernel)}) {
       const auto [owner, is_new] = owners.emplace(claim, &op);
-      if (!is_new) op.name.Fail(fmt::format("duplicate {}'; the first is on line {}", claim, owner->second->name.line()));
+      if (!is_new)
+        op.name.Fail(fmt::format("duplicate {}'; the first is on line {}", claim,
+                                 owner->second->name.line()));
     }
   }
 }
@@ -158,7 +175,8 @@ std::vector<Op> ReadSpec(const SourceFile& file) {
     const Entry entry(file, node, kEntryKeys);
     ops.push_back(ReadOp(entry));
     // Paddle repeats the forward op's whole signature here. Its name is all that matters.
-    if (entry.Has("forward")) forwards.push_back(Scanner(entry.Text("forward")).ExpectName("the forward op's name"));
+    if (entry.Has("forward"))
+      forwards.push_back(Scanner(entry.Text("forward")).ExpectName("the forward op's name"));
   }
   RefuseDuplicates(ops);
 
@@ -169,7 +187,9 @@ std::vector<Op> ReadSpec(const SourceFile& file) {
     return *by_name[name.text()];
   };
   for (const Field& forward : forwards) find(forward);
-  const auto own_header = [](const Op& op) { return fmt::format("phi/kernels/{}.h", op.name.text()); };
+  const auto own_header = [](const Op& op) {
+    return fmt::format("phi/kernels/{}.h", op.name.text());
+  };
   for (Op& op : ops) {
     if (op.backward.empty()) continue;
     if (op.source.empty()) op.source = own_header(op);

@@ -63,7 +63,8 @@ struct Op {
   // A kernel for every dtype only moves bytes, so its body is not instantiated for each.
   bool takes_all_dtypes() const { return dtypes.size() == AllDataTypes().size(); }
   bool has_in_place_form() const {
-    return std::ranges::any_of(outputs, [](const Output& output) { return output.overwrites >= 0; });
+    return std::ranges::any_of(outputs,
+                               [](const Output& output) { return output.overwrites >= 0; });
   }
 };
 

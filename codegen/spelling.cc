@@ -5,9 +5,13 @@
 namespace phi_codegen {
 namespace {
 
-std::string CppFile(std::string_view pragma, const std::vector<std::string>& includes, std::string_view body) {
-  return fmt::format("// {}\n{}{}\n\nnamespace phi::inline v1 {{\n\n{}\n}}  // namespace phi::inline v1\n", kGeneratedNote, pragma,
-                     Join(includes, "\n", [](const std::string& path) { return "#include \"" + path + '"'; }), body);
+std::string CppFile(std::string_view pragma, const std::vector<std::string>& includes,
+                    std::string_view body) {
+  return fmt::format(
+      "// {}\n{}{}\n\nnamespace phi::inline v1 {{\n\n{}\n}}  // namespace phi::inline v1\n",
+      kGeneratedNote, pragma,
+      Join(includes, "\n", [](const std::string& path) { return "#include \"" + path + '"'; }),
+      body);
 }
 
 }  // namespace
@@ -22,16 +26,23 @@ std::string CppSource(const std::vector<std::string>& includes, std::string_view
 
 std::string CppType(const Arg& arg) {
   if (arg.optional) return "const std::optional<DenseTensor>&";
-  return arg.type->by_reference ? fmt::format("const {}&", arg.type->cpp) : std::string(arg.type->cpp);
+  return arg.type->by_reference ? fmt::format("const {}&", arg.type->cpp)
+                                : std::string(arg.type->cpp);
 }
 
-std::string KernelParams(const Op& op) {
-  return CommaList({Join(op.args, ", ", [](const Arg& arg) { return CppType(arg) + " " + arg.name; }),
-                    Join(op.outputs, ", ", [](const Output& out) { return fmt::format("{} {}", out.type->cpp_output, out.name); })});
+std::string KernelParams(const Op& op, const std::string& arg_prefix) {
+  return CommaList(
+      {Join(op.args, ", ",
+            [&](const Arg& arg) { return arg_prefix + CppType(arg) + " " + arg.name; }),
+       Join(op.outputs, ", ", [](const Output& out) {
+         return fmt::format("{} {}", out.type->cpp_output, out.name);
+       })});
 }
 
 std::string KernelParamTypes(const Op& op) {
-  return CommaList({Join(op.args, ", ", CppType), Join(op.outputs, ", ", [](const Output& out) { return out.type->cpp_output; })});
+  return CommaList({Join(op.args, ", ", CppType), Join(op.outputs, ", ", [](const Output& out) {
+                      return out.type->cpp_output;
+                    })});
 }
 
 std::string KernelArgs(const Op& op) {
@@ -39,7 +50,9 @@ std::string KernelArgs(const Op& op) {
   return CommaList({Join(op.args, ", ", name), Join(op.outputs, ", ", name)});
 }
 
-std::string KernelHeaderPath(const Op& op) { return fmt::format("phi/kernels/{}_kernel.h", op.kernel); }
+std::string KernelHeaderPath(const Op& op) {
+  return fmt::format("phi/kernels/{}_kernel.h", op.kernel);
+}
 
 int FirstOmittable(const Op& op) {
   auto first = static_cast<int>(op.args.size());
@@ -56,11 +69,14 @@ std::string PythonParams(const Op& op, bool in_place, bool annotated) {
   for (int index = 0; index < std::ssize(op.args); ++index) {
     const Arg& arg = op.args[index];
     const std::string value = arg.default_value ? arg.default_value->python : "None";
-    add(arg.name, fmt::format("{}{}", arg.type->python, arg.optional ? " | None" : ""), index >= FirstOmittable(op) ? value : "");
+    add(arg.name, fmt::format("{}{}", arg.type->python, arg.optional ? " | None" : ""),
+        index >= FirstOmittable(op) ? value : "");
   }
   if (!in_place) {
     params.emplace_back("*");
-    const bool out_is_taken = std::ranges::count(op.args, "out", &Arg::name) + std::ranges::count(op.outputs, "out", &Output::name) > 0;
+    const bool out_is_taken = std::ranges::count(op.args, "out", &Arg::name) +
+                                  std::ranges::count(op.outputs, "out", &Output::name) >
+                              0;
     if (!out_is_taken) add("out", "Buffers[Array]", "None");
     for (const Output& output : op.outputs) add(output.name, "Buffers[Array]", "None");
   }

@@ -13,10 +13,12 @@ namespace {
 using enum ValueKind;
 
 constexpr std::array<ArgType, 18> kArgTypes = {{
-    {"Tensor", kTensor, false, "DenseTensor", true, "Array", "DenseTensor*", "DenseTensor", "kTensor"},
+    {"Tensor", kTensor, false, "DenseTensor", true, "Array", "DenseTensor*", "DenseTensor",
+     "kTensor"},
     {"Tensor[]", kTensor, true, "std::vector<const DenseTensor*>", true, "Sequence[Array]",
      "std::vector<DenseTensor*>", "std::vector<DenseTensor>", "kTensorList"},
-    {"TensorArray", kTensor, true, "TensorArray", true, "Sequence[Array | None]", "TensorArray*", "TensorArray", "kTensorArray"},
+    {"TensorArray", kTensor, true, "TensorArray", true, "Sequence[Array | None]", "TensorArray*",
+     "TensorArray", "kTensorArray"},
     {"bool", kBool, false, "bool", false, "bool"},
     {"int", kInt32, false, "int", false, "int"},
     {"int64_t", kInt64, false, "int64_t", false, "int"},

@@ -9,7 +9,18 @@
 namespace phi_codegen {
 
 // What a default value of a type, or of each item of a list type, looks like.
-enum class ValueKind : char { kTensor, kBool, kInt32, kInt64, kFloat, kDouble, kNumber, kString, kDataType, kPlace };
+enum class ValueKind : char {
+  kTensor,
+  kBool,
+  kInt32,
+  kInt64,
+  kFloat,
+  kDouble,
+  kNumber,
+  kString,
+  kDataType,
+  kPlace
+};
 
 // An argument type of ops.yaml, and how each output spells it.
 struct ArgType {

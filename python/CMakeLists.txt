@@ -15,6 +15,9 @@ file(GLOB sources CONFIGURE_DEPENDS src/*.cc)
 Python_add_library(phi_python MODULE ${sources})
 target_compile_definitions(phi_python PRIVATE Py_LIMITED_API=0x030B0000)
 target_link_libraries(phi_python PRIVATE phi::phi phi_dlpack phi_warnings ${CMAKE_DL_LIBS})
+# A RUNPATH would hide the interpreter's own RPATH. Under conda we would then load the system's older
+# libstdc++, and a later import of torch would fail.
+target_link_options(phi_python PRIVATE LINKER:--disable-new-dtags)
 set_target_properties(phi_python PROPERTIES
   OUTPUT_NAME _core SUFFIX .abi3.so LIBRARY_OUTPUT_DIRECTORY ${package} INSTALL_RPATH "$ORIGIN")
 

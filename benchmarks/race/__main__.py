@@ -20,13 +20,19 @@ def _parse_arguments() -> argparse.Namespace:
     installed = [peer for peer in timing.PEERS if peer != "jax" or importlib.util.find_spec("jax")]
     parser = argparse.ArgumentParser(prog="python -m benchmarks.race")
     parser.add_argument("suite", choices=SUITES)
-    parser.add_argument("--device", choices=["cpu", "cuda"], default="cuda" if torch.cuda.is_available() else "cpu")
+    parser.add_argument(
+        "--device", choices=["cpu", "cuda"], default="cuda" if torch.cuda.is_available() else "cpu"
+    )
     parser.add_argument("--only", default="", help="a regular expression for 'family case'")
-    parser.add_argument("--peers", nargs="+", choices=installed, default=installed, help="eager always runs")
+    parser.add_argument(
+        "--peers", nargs="+", choices=installed, default=installed, help="eager always runs"
+    )
     parser.add_argument("--seed", type=int, help="draw fresh sizes from this seed")
     parser.add_argument("--save", type=Path, help="write the results to this JSON file")
     parser.add_argument("--load", type=Path, help="read saved results, and measure nothing")
-    parser.add_argument("--publish", action="store_true", help="rewrite this run's part of the docs")
+    parser.add_argument(
+        "--publish", action="store_true", help="rewrite this run's part of the docs"
+    )
     return parser.parse_args()
 
 

@@ -53,7 +53,17 @@ def table(run: Run) -> str:
         ours = row.times[OURS]
         floor, share = (_time_text(row.floor), f"{row.floor / ours:.0%}") if row.floor else ("", "")
         times = [_time_text(row.times[name]) for name in [OURS, *run.peers]]
-        lines.append([row.family, row.name, f"`{row.shapes}`", floor, *times, share, f"{_best_peer(row) / ours:.2f}"])
+        lines.append(
+            [
+                row.family,
+                row.name,
+                f"`{row.shapes}`",
+                floor,
+                *times,
+                share,
+                f"{_best_peer(row) / ours:.2f}",
+            ]
+        )
     return "\n".join("| " + " | ".join(cells) + " |" for cells in lines)
 
 
@@ -80,7 +90,9 @@ def _draw_chart(run: Run, path: Path) -> None:
         centres = [i + place / (len(names) + 1) for i in range(len(rows))]
         shares = [100 * row.floor / row.times[name] for row in rows]
         axes.barh(centres, shares, 1 / (len(names) + 1), label=name)
-    axes.set_yticks([i + 0.3 for i in range(len(rows))], [f"{row.family}: {row.name}" for row in rows])
+    axes.set_yticks(
+        [i + 0.3 for i in range(len(rows))], [f"{row.family}: {row.name}" for row in rows]
+    )
     axes.set(xlabel="Speed, as a percentage of the copy rate", ylim=(len(rows), -0.4))
     axes.axvline(100, color="black", linewidth=0.8)
     figure.legend(loc="outside upper right", ncols=len(names))
@@ -97,8 +109,12 @@ def publish(run: Run) -> None:
         _draw_chart(run, PAGE.parent / "charts" / f"{key}.svg")
         body += f"\n\n![Each case's speed against the copy rate](charts/{key}.svg)"
     else:
-        body = f"<details><summary>At fresh sizes, seed {run.seed}</summary>\n\n{body}\n\n</details>"
+        body = (
+            f"<details><summary>At fresh sizes, seed {run.seed}</summary>\n\n{body}\n\n</details>"
+        )
     section = f"<!-- {key} -->\n{body}\n<!-- end -->"
     page = PAGE.read_text(encoding="utf-8")
-    page, found = re.subn(f"<!-- {key} -->.*?<!-- end -->", lambda _: section, page, flags=re.DOTALL)
+    page, found = re.subn(
+        f"<!-- {key} -->.*?<!-- end -->", lambda _: section, page, flags=re.DOTALL
+    )
     PAGE.write_text(page if found else f"{page}\n{section}\n", encoding="utf-8")

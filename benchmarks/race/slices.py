@@ -26,7 +26,9 @@ class Slicing:
 
     @property
     def out_shape(self) -> tuple[int, ...]:
-        return tuple(len(range(size)[cut]) for size, cut in zip(self.shape, self.index, strict=True))
+        return tuple(
+            len(range(size)[cut]) for size, cut in zip(self.shape, self.index, strict=True)
+        )
 
     @property
     def text(self) -> str:
@@ -58,12 +60,31 @@ def _slicings(sizes: Sizes) -> list[Slicing]:
     even, odd = slice(None, None, 2), slice(1, None, 2)
     rank_6 = (ALL, slice(1, 11), ALL, even, slice(2, -2), ALL)
     return [
-        Slicing("rows", "f32", (lead(96), rows, vary(1024)), (ALL, slice(rows // 8, rows - rows // 8), ALL)),
+        Slicing(
+            "rows",
+            "f32",
+            (lead(96), rows, vary(1024)),
+            (ALL, slice(rows // 8, rows - rows // 8), ALL),
+        ),
         Slicing("qkv", "bf16", (lead(32768), 3 * hidden), (ALL, slice(hidden, 2 * hidden)), True),
         Slicing("crop NHWC", "u8", (lead(64), height, width, 3), crop),
-        Slicing("unpad NCHW", "f16", (lead(64), vary(64), side + 2, side + 2), (ALL, ALL, inner, inner), True),
-        Slicing("even lanes", "bf16", (lead(32), vary(2048), 32, vary(128)), (ALL, ALL, ALL, even), True),
-        Slicing("space-to-depth", "f32", (lead(32), 3, vary(1280), vary(1280)), (ALL, ALL, even, odd), True),
+        Slicing(
+            "unpad NCHW",
+            "f16",
+            (lead(64), vary(64), side + 2, side + 2),
+            (ALL, ALL, inner, inner),
+            True,
+        ),
+        Slicing(
+            "even lanes", "bf16", (lead(32), vary(2048), 32, vary(128)), (ALL, ALL, ALL, even), True
+        ),
+        Slicing(
+            "space-to-depth",
+            "f32",
+            (lead(32), 3, vary(1280), vary(1280)),
+            (ALL, ALL, even, odd),
+            True,
+        ),
         Slicing("rank 6", "f16", (lead(64), 12, vary(20), vary(24), vary(24), vary(32)), rank_6),
         Slicing("BGR to RGB", "u8", (lead(64), vary(1080), vary(1920), 3), (ALL, ALL, ALL, FLIP)),
         Slicing("mirror", "f16", (lead(128), 3, vary(720), vary(1280)), (ALL, ALL, ALL, FLIP)),
@@ -107,7 +128,9 @@ def _gradient_case(slicing: Slicing, sizes: Sizes) -> Case:
         f"{slicing.name} {slicing.dtype}",
         slicing.text,
         lambda: [sizes.tensor(slicing.out_shape, slicing.dtype)],
-        ours=lambda out_grad: phi_kernels.strided_slice_grad(x, out_grad, axes, starts, ends, strides),
+        ours=lambda out_grad: phi_kernels.strided_slice_grad(
+            x, out_grad, axes, starts, ends, strides
+        ),
         eager=eager,
         jax=with_jax,
         floor_bytes=elements * DTYPES[slicing.dtype].itemsize,

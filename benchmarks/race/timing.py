@@ -59,7 +59,10 @@ def _torch_runner(call: Callable[[], Any], device: str) -> Runner:
 
 def _microseconds(runners: dict[str, Runner]) -> dict[str, float]:
     """Medians of batches taken in turn, so that drift in the machine hits all alike."""
-    calls = {name: max(int(BATCH_SECONDS / runner.seconds_a_call(3)), 3) for name, runner in runners.items()}
+    calls = {
+        name: max(int(BATCH_SECONDS / runner.seconds_a_call(3)), 3)
+        for name, runner in runners.items()
+    }
     samples: dict[str, list[float]] = {name: [] for name in runners}
     for _ in range(ROUNDS):
         for name, runner in runners.items():
@@ -80,9 +83,13 @@ def copy_rate(device: str) -> float:
 
 def _check(case: Case, inputs: list[Any]) -> None:
     found, expected = case.ours(*inputs), (case.reference or case.eager)(*inputs)
-    for ours, theirs in zip(*((r,) if torch.is_tensor(r) else r for r in (found, expected)), strict=True):
+    for ours, theirs in zip(
+        *((r,) if torch.is_tensor(r) else r for r in (found, expected)), strict=True
+    ):
         scale = float(theirs.float().abs().mean()) if case.tolerance else 0
-        torch.testing.assert_close(ours, theirs.to(ours.dtype), rtol=case.tolerance, atol=case.tolerance * scale)
+        torch.testing.assert_close(
+            ours, theirs.to(ours.dtype), rtol=case.tolerance, atol=case.tolerance * scale
+        )
 
 
 def _runner(name: str, case: Case, inputs: list[Any], device: str) -> Runner:

@@ -37,8 +37,9 @@ Isa IsaLimit() {
   const char* setting = std::getenv("PHI_MAX_ISA");
   if (setting == nullptr) return Isa::kAvx512;
   const auto* found = std::find(kIsaNames.begin(), kIsaNames.end(), setting);
-  PADDLE_ENFORCE_NE(found, kIsaNames.end(),
-                    errors::InvalidArgument("PHI_MAX_ISA must be one of %s, got '%s'", kIsaNames, setting));
+  PADDLE_ENFORCE_NE(
+      found, kIsaNames.end(),
+      errors::InvalidArgument("PHI_MAX_ISA must be one of %s, got '%s'", kIsaNames, setting));
   return static_cast<Isa>(found - kIsaNames.begin());
 }
 
@@ -60,12 +61,16 @@ void CPUContext::Memcpy(void* destination, const void* source, size_t bytes) con
   if (bytes > 0) std::memcpy(destination, source, bytes);
 }
 
-void CPUContext::ForkJoin(int64_t count, int64_t grain, const void* body, RangeFunction call) const {
+void CPUContext::ForkJoin(int64_t count, int64_t grain, const void* body,
+                          RangeFunction call) const {
   Executor& pool = executor();
-  const int64_t threads = std::min<int64_t>(pool.num_threads(), count / std::max<int64_t>(grain, 1));
+  const int64_t threads =
+      std::min<int64_t>(pool.num_threads(), count / std::max<int64_t>(grain, 1));
   if (threads <= 1) return call(body, 0, count);
 
-  const int64_t pieces = threads * std::clamp<int64_t>(count / std::max<int64_t>(grain, 1) / threads, 1, kPiecesPerThread);
+  const int64_t pieces =
+      threads *
+      std::clamp<int64_t>(count / std::max<int64_t>(grain, 1) / threads, 1, kPiecesPerThread);
   const int64_t piece = (count + pieces - 1) / pieces;
   std::atomic<int64_t> next = 0;
   std::mutex failure_mutex;
@@ -83,7 +88,9 @@ void CPUContext::ForkJoin(int64_t count, int64_t grain, const void* body, RangeF
       }
     }
   };
-  pool.Run(static_cast<int>(threads), [](void* state) { (*static_cast<decltype(work)*>(state))(); }, &work);
+  pool.Run(
+      static_cast<int>(threads), [](void* state) { (*static_cast<decltype(work)*>(state))(); },
+      &work);
   if (failure) std::rethrow_exception(failure);
 }
 

@@ -8,7 +8,8 @@
 namespace phi::inline v1 {
 
 inline void EnforceGpuSuccess(cudaError_t status, const char* call) {
-  if (status == cudaSuccess) [[likely]] return;
+  if (status == cudaSuccess) [[likely]]
+    return;
   // Clears the error, so that a later launch is not blamed for it.
   static_cast<void>(cudaGetLastError());
   const ErrorCode code =

@@ -116,7 +116,8 @@ std::shared_ptr<void> GPUContext::StreamPool::Allocate(size_t bytes) {
   if (bytes == 0) return nullptr;
   const DeviceGuard guard(device);
   void* memory = nullptr;
-  PADDLE_ENFORCE_GPU_SUCCESS(cudaMallocFromPoolAsync(&memory, bytes, Device::At(device).pool(), stream));
+  PADDLE_ENFORCE_GPU_SUCCESS(
+      cudaMallocFromPoolAsync(&memory, bytes, Device::At(device).pool(), stream));
   return {memory, [device = device, stream = stream](void* freed) {
             try {
               const DeviceGuard free_guard(device);
@@ -130,7 +131,8 @@ std::shared_ptr<void> GPUContext::StreamPool::Allocate(size_t bytes) {
 
 void GPUContext::Memcpy(void* destination, const void* source, size_t bytes) const {
   const DeviceGuard guard(pool_.device);
-  PADDLE_ENFORCE_GPU_SUCCESS(cudaMemcpyAsync(destination, source, bytes, cudaMemcpyDefault, stream()));
+  PADDLE_ENFORCE_GPU_SUCCESS(
+      cudaMemcpyAsync(destination, source, bytes, cudaMemcpyDefault, stream()));
 }
 
 void GPUContext::Wait() const {
@@ -143,7 +145,8 @@ void GPUContext::ThrowPendingError() const {
   const std::atomic_ref<const DataError*> word(*status_word_);
   if (word.load(std::memory_order_relaxed) == nullptr) return;
   if (const DataError* error = word.exchange(nullptr)) {
-    PADDLE_THROW(EnforceNotMet(error->code, Format("%s (in an earlier call on %s)", error->message, GetPlace())));
+    PADDLE_THROW(EnforceNotMet(
+        error->code, Format("%s (in an earlier call on %s)", error->message, GetPlace())));
   }
 }
 

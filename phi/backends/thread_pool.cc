@@ -31,7 +31,8 @@ uint32_t AwaitChange(const std::atomic<uint32_t>& word, uint32_t old) {
   return word.load();
 }
 
-// Workers that join one job at a time. A worker that wakes late finds no seat and is not waited for.
+// Workers that join one job at a time. A worker that wakes late finds no seat and is not waited
+// for.
 class Crew {
  public:
   explicit Crew(int workers) {
@@ -143,8 +144,9 @@ int DefaultThreadCount() {
     const std::string_view text = setting;
     int threads = 0;
     const auto parsed = std::from_chars(text.begin(), text.end(), threads);
-    PADDLE_ENFORCE(parsed.ptr == text.end() && threads >= 1 && threads <= kMaxThreads,
-                   errors::InvalidArgument("PHI_NUM_THREADS must be 1 to %d, got '%s'", kMaxThreads, text));
+    PADDLE_ENFORCE(
+        parsed.ptr == text.end() && threads >= 1 && threads <= kMaxThreads,
+        errors::InvalidArgument("PHI_NUM_THREADS must be 1 to %d, got '%s'", kMaxThreads, text));
     return threads;
   }
   cpu_set_t cores;
@@ -154,8 +156,9 @@ int DefaultThreadCount() {
 }  // namespace
 
 std::shared_ptr<Executor> MakeThreadPool(int threads) {
-  PADDLE_ENFORCE(threads >= 1 && threads <= kMaxThreads,
-                 errors::InvalidArgument("a pool must have 1 to %d threads, got %d", kMaxThreads, threads));
+  PADDLE_ENFORCE(
+      threads >= 1 && threads <= kMaxThreads,
+      errors::InvalidArgument("a pool must have 1 to %d threads, got %d", kMaxThreads, threads));
   return std::make_shared<ThreadPool>(threads);
 }
 

@@ -57,8 +57,9 @@ class DDim {
 
  private:
   static void CheckRank(size_t rank) {
-    PADDLE_ENFORCE_LE(rank, size_t{kMaxRank},
-                      errors::InvalidArgument("the rank must be at most %d, got %d", kMaxRank, rank));
+    PADDLE_ENFORCE_LE(
+        rank, size_t{kMaxRank},
+        errors::InvalidArgument("the rank must be at most %d, got %d", kMaxRank, rank));
   }
 
   std::array<int64_t, kMaxRank> values_ = {};

@@ -8,19 +8,19 @@
 #include "phi/common/format.h"
 #include "phi/common/macros.h"
 
-#define PHI_FOR_EACH_ERROR_KIND(X)             \
-  X(InvalidArgument, INVALID_ARGUMENT)         \
-  X(NotFound, NOT_FOUND)                       \
-  X(OutOfRange, OUT_OF_RANGE)                  \
-  X(AlreadyExists, ALREADY_EXISTS)             \
-  X(ResourceExhausted, RESOURCE_EXHAUSTED)     \
-  X(PreconditionNotMet, PRECONDITION_NOT_MET)  \
-  X(PermissionDenied, PERMISSION_DENIED)       \
-  X(ExecutionTimeout, EXECUTION_TIMEOUT)       \
-  X(Unimplemented, UNIMPLEMENTED)              \
-  X(Unavailable, UNAVAILABLE)                  \
-  X(Fatal, FATAL)                              \
-  X(External, EXTERNAL)                        \
+#define PHI_FOR_EACH_ERROR_KIND(X)            \
+  X(InvalidArgument, INVALID_ARGUMENT)        \
+  X(NotFound, NOT_FOUND)                      \
+  X(OutOfRange, OUT_OF_RANGE)                 \
+  X(AlreadyExists, ALREADY_EXISTS)            \
+  X(ResourceExhausted, RESOURCE_EXHAUSTED)    \
+  X(PreconditionNotMet, PRECONDITION_NOT_MET) \
+  X(PermissionDenied, PERMISSION_DENIED)      \
+  X(ExecutionTimeout, EXECUTION_TIMEOUT)      \
+  X(Unimplemented, UNIMPLEMENTED)             \
+  X(Unavailable, UNAVAILABLE)                 \
+  X(Fatal, FATAL)                             \
+  X(External, EXTERNAL)                       \
   X(InvalidType, INVALID_TYPE)
 
 namespace phi::inline v1 {
@@ -49,11 +49,10 @@ class PHI_API EnforceNotMet : public std::exception {
 };
 
 namespace errors {
-#define PHI_ERROR_FACTORY(Kind, CODE)                                                      \
-  template <typename... Args>                                                              \
-  [[gnu::cold, gnu::noinline]] EnforceNotMet Kind(std::string_view format,                 \
-                                                  const Args&... args) {                   \
-    return {ErrorCode::CODE, Format(format, args...)};                                     \
+#define PHI_ERROR_FACTORY(Kind, CODE)                                                             \
+  template <typename... Args>                                                                     \
+  [[gnu::cold, gnu::noinline]] EnforceNotMet Kind(std::string_view format, const Args&... args) { \
+    return {ErrorCode::CODE, Format(format, args...)};                                            \
   }
 PHI_FOR_EACH_ERROR_KIND(PHI_ERROR_FACTORY)
 #undef PHI_ERROR_FACTORY
@@ -63,9 +62,10 @@ PHI_FOR_EACH_ERROR_KIND(PHI_ERROR_FACTORY)
 
 // The error argument is evaluated only on failure.
 #define PADDLE_THROW(...) throw(__VA_ARGS__)
-#define PADDLE_ENFORCE(condition, ...)                    \
-  do {                                                    \
-    if (!(condition)) [[unlikely]] throw(__VA_ARGS__);    \
+#define PADDLE_ENFORCE(condition, ...) \
+  do {                                 \
+    if (!(condition)) [[unlikely]]     \
+      throw(__VA_ARGS__);              \
   } while (false)
 #define PADDLE_ENFORCE_EQ(a, b, ...) PADDLE_ENFORCE((a) == (b), __VA_ARGS__)
 #define PADDLE_ENFORCE_NE(a, b, ...) PADDLE_ENFORCE((a) != (b), __VA_ARGS__)

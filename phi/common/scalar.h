@@ -43,7 +43,8 @@ class Scalar {
   // Floats round and integers truncate. Throws unless the value fits.
   template <typename T>
   T to() const {
-    PADDLE_ENFORCE(fits<T>(), errors::InvalidArgument("the number %s does not fit in %s", *this, kDataTypeOf<T>));
+    PADDLE_ENFORCE(fits<T>(), errors::InvalidArgument("the number %s does not fit in %s", *this,
+                                                      kDataTypeOf<T>));
     return std::visit([](auto value) { return Convert<T>(value); }, value_);
   }
 

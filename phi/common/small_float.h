@@ -13,7 +13,8 @@ PHI_INLINE To BitCast(From from) {
   return __builtin_bit_cast(To, from);
 }
 
-// Narrows by rounding to odd, so that a second rounding to fewer bits gives what a direct one would.
+// Narrows by rounding to odd, so that a second rounding to fewer bits gives what a direct one
+// would.
 PHI_INLINE float RoundToOddFloat(double value) {
   const auto nearest = static_cast<float>(value);
   const auto widened = static_cast<double>(nearest);
@@ -47,7 +48,8 @@ struct PHI_API SmallFloat {
   static constexpr int kDroppedBits = 23 - kMantissaBits;
   static constexpr uint32_t kRebias = (128U - (1U << (kExponentBits - 1))) << 23;
   static constexpr uint32_t kNaN = (1U << kSignShift) - 1;
-  static constexpr uint32_t kOverflow = kHasInfinity ? kNaN >> kMantissaBits << kMantissaBits : kNaN;
+  static constexpr uint32_t kOverflow =
+      kHasInfinity ? kNaN >> kMantissaBits << kMantissaBits : kNaN;
   static constexpr uint32_t kFloatInfinity = 0x7f800000;
   // The float whose last place is this format's smallest subnormal.
   static constexpr uint32_t kSubnormalCarrier = kRebias + ((kDroppedBits + 1U) << 23);

@@ -42,12 +42,14 @@ void CheckStrides(DenseTensorMeta* meta) {
   for (int axis = 0; axis < meta->dims.size(); ++axis) {
     const int64_t steps = std::max<int64_t>(meta->dims[axis] - 1, 1);
     int64_t reach = 0;
-    if (MultiplyWithinLimit(meta->strides[axis], steps * std::max(SizeOf(meta->dtype), 1), &reach)) {
+    if (MultiplyWithinLimit(meta->strides[axis], steps * std::max(SizeOf(meta->dtype), 1),
+                            &reach)) {
       continue;
     }
-    PADDLE_ENFORCE(meta->dims[axis] == 1 || product(meta->dims) == 0,
-                   errors::InvalidArgument("the shape %s with strides %s spans more than 2^58 bytes",
-                                           meta->dims, meta->strides));
+    PADDLE_ENFORCE(
+        meta->dims[axis] == 1 || product(meta->dims) == 0,
+        errors::InvalidArgument("the shape %s with strides %s spans more than 2^58 bytes",
+                                meta->dims, meta->strides));
     meta->strides[axis] = 0;
   }
 }
@@ -138,10 +140,13 @@ DenseTensor DenseTensor::View(const DDim& dims, const DDim& strides, int64_t off
   view.owns_memory_ = false;
   if (view.numel() == 0) return view;
   const OffsetRange wanted = OffsetRangeOf(dims, view.strides());
-  const OffsetRange held = numel() == 0 ? OffsetRange{0, -1} : OffsetRangeOf(meta_.dims, meta_.strides);
-  PADDLE_ENFORCE(offset >= held.low - wanted.low && offset <= held.high - wanted.high,
-                 errors::OutOfRange("a view of shape %s, strides %s and offset %d leaves the tensor "
-                                    "of shape %s", dims, strides, offset, meta_.dims));
+  const OffsetRange held =
+      numel() == 0 ? OffsetRange{0, -1} : OffsetRangeOf(meta_.dims, meta_.strides);
+  PADDLE_ENFORCE(
+      offset >= held.low - wanted.low && offset <= held.high - wanted.high,
+      errors::OutOfRange("a view of shape %s, strides %s and offset %d leaves the tensor "
+                         "of shape %s",
+                         dims, strides, offset, meta_.dims));
   view.data_ = static_cast<std::byte*>(data_) + offset * SizeOf(dtype());
   return view;
 }
@@ -157,7 +162,8 @@ DenseTensor DenseTensor::Slice(int64_t begin, int64_t end) const {
 std::vector<int64_t> DenseTensor::ReadIntegers() const {
   PADDLE_ENFORCE((dtype() == DataType::INT32 || dtype() == DataType::INT64) && dims().size() <= 1,
                  errors::InvalidArgument("a list of integers must be an int32 or int64 tensor of "
-                                         "rank 0 or 1, got %s of shape %s", dtype(), dims()));
+                                         "rank 0 or 1, got %s of shape %s",
+                                         dtype(), dims()));
   std::vector<int64_t> values;
   for (int64_t index = 0; index < numel(); ++index) {
     values.push_back(ReadElement(index == 0 ? 0 : index * strides()[0]).to<int64_t>());

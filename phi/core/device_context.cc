@@ -23,7 +23,8 @@ std::shared_ptr<void> DeviceContext::Workspace(size_t bytes) const {
   std::shared_ptr<void> memory = GetAllocator().Allocate(bytes);
   PADDLE_ENFORCE(memory != nullptr || bytes == 0,
                  errors::ResourceExhausted("the allocator gave no memory for %d bytes of workspace "
-                                           "on %s", bytes, place_));
+                                           "on %s",
+                                           bytes, place_));
   return memory;
 }
 

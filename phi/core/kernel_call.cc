@@ -12,8 +12,9 @@ std::string KernelCall::Name::ToString() const {
 }
 
 void KernelCall::ExpectDataType(const char* name, DataType actual, DataType kernel) {
-  PADDLE_ENFORCE(actual == kernel || actual == DataType::UNDEFINED,
-                 errors::InvalidType("%s must be %s for this kernel, got %s", name, kernel, actual));
+  PADDLE_ENFORCE(
+      actual == kernel || actual == DataType::UNDEFINED,
+      errors::InvalidType("%s must be %s for this kernel, got %s", name, kernel, actual));
 }
 
 void KernelCall::Input(const char* name, const DenseTensor& tensor, int flags) {
@@ -25,7 +26,8 @@ void KernelCall::Input(const char* name, const std::optional<DenseTensor>& tenso
   if (tensor) Input(name, *tensor, flags);
 }
 
-void KernelCall::Input(const char* name, const std::vector<const DenseTensor*>& tensors, int flags) {
+void KernelCall::Input(const char* name, const std::vector<const DenseTensor*>& tensors,
+                       int flags) {
   for (int64_t entry = 0; entry < std::ssize(tensors); ++entry) {
     PADDLE_ENFORCE_NOT_NULL(tensors[entry],
                             errors::InvalidArgument("%s[%d] must not be null", name, entry));
@@ -100,19 +102,20 @@ void KernelCall::AddOutput(Name name, DenseTensor* output, DenseTensor& inferred
 bool KernelCall::CheckOutput(Name name, const DenseTensor& output, const DenseTensor& inferred,
                              int flags) {
   if (!output.initialized()) return false;
-  PADDLE_ENFORCE(!output.read_only(),
-                 errors::InvalidArgument("%s must be writable, got read-only memory", name.ToString()));
+  PADDLE_ENFORCE(
+      !output.read_only(),
+      errors::InvalidArgument("%s must be writable, got read-only memory", name.ToString()));
   const bool fits = output.dtype() == inferred.dtype() && output.dims() == inferred.dims() &&
                     output.place() == context_.GetPlace();
   if (!fits) {
-    PADDLE_ENFORCE(output.is_sole_owner() || inferred.dtype() != DataType::UNDEFINED,
-                   errors::InvalidArgument("%s is given, but the result has no such entry",
-                                           name.ToString()));
+    PADDLE_ENFORCE(
+        output.is_sole_owner() || inferred.dtype() != DataType::UNDEFINED,
+        errors::InvalidArgument("%s is given, but the result has no such entry", name.ToString()));
     PADDLE_ENFORCE(output.is_sole_owner(),
-                   errors::InvalidArgument("%s must be %s of shape %s on %s, got %s of shape %s on %s",
-                                           name.ToString(), inferred.dtype(), inferred.dims(),
-                                           context_.GetPlace(), output.dtype(), output.dims(),
-                                           output.place()));
+                   errors::InvalidArgument(
+                       "%s must be %s of shape %s on %s, got %s of shape %s on %s", name.ToString(),
+                       inferred.dtype(), inferred.dims(), context_.GetPlace(), output.dtype(),
+                       output.dims(), output.place()));
   }
   PADDLE_ENFORCE(!OverlapsItself(output),
                  errors::InvalidArgument("%s must not overlap itself, got shape %s with strides %s",
@@ -127,7 +130,8 @@ bool KernelCall::CheckOutput(Name name, const DenseTensor& output, const DenseTe
 void KernelCall::ClaimObject(Name name, const void* object) {
   PADDLE_ENFORCE_EQ(std::find(objects_.begin(), objects_.end(), object), objects_.end(),
                     errors::InvalidArgument("%s must not overlap another argument, got the same "
-                                            "object for both", name.ToString()));
+                                            "object for both",
+                                            name.ToString()));
   objects_.push_back(object);
 }
 
@@ -141,10 +145,11 @@ void KernelCall::RefuseOverlaps() {
       const bool may_coincide = a->written != b->written && a->in_place && b->in_place;
       if (may_coincide && IsSameView(*a->tensor, *b->tensor)) continue;
       const auto [output, other] = a->written ? std::pair(a, b) : std::pair(b, a);
-      PADDLE_ENFORCE(!Overlaps(*a->tensor, *b->tensor),
-                     errors::InvalidArgument("%s must not overlap %s%s", output->name.ToString(),
-                                             other->name.ToString(),
-                                             may_coincide ? ", unless they are the same view" : ""));
+      PADDLE_ENFORCE(
+          !Overlaps(*a->tensor, *b->tensor),
+          errors::InvalidArgument("%s must not overlap %s%s", output->name.ToString(),
+                                  other->name.ToString(),
+                                  may_coincide ? ", unless they are the same view" : ""));
     }
   }
 }

@@ -27,8 +27,9 @@ template <typename Argument>
 size_t OutputCount(const char* op, const char* name, const Argument& argument) {
   if constexpr (std::is_integral_v<Argument>) {
     constexpr int64_t kMaxOutputs = 1 << 20;
-    PADDLE_ENFORCE(argument >= 0 && argument <= kMaxOutputs,
-                   errors::InvalidArgument("%s: %s must be 0 to %d, got %d", op, name, kMaxOutputs, argument));
+    PADDLE_ENFORCE(
+        argument >= 0 && argument <= kMaxOutputs,
+        errors::InvalidArgument("%s: %s must be 0 to %d, got %d", op, name, kMaxOutputs, argument));
     return argument;
   } else {
     return argument.size();

@@ -16,16 +16,16 @@
 
 namespace phi::inline v1 {
 
-using Attribute =
-    std::variant<bool, int, int64_t, float, double, std::string, std::vector<int>,
-                 std::vector<int64_t>, std::vector<float>, std::vector<std::string>, IntArray,
-                 Scalar, std::vector<Scalar>, DataType, Place>;
+using Attribute = std::variant<bool, int, int64_t, float, double, std::string, std::vector<int>,
+                               std::vector<int64_t>, std::vector<float>, std::vector<std::string>,
+                               IntArray, Scalar, std::vector<Scalar>, DataType, Place>;
 
 // The arguments of a boxed call. Inputs, attributes and outputs are each added in the kernel's
 // order. Tensors are not copied, and must outlive the call.
 class KernelContext {
  public:
-  using Input = std::variant<const DenseTensor*, const TensorArray*, std::vector<const DenseTensor*>>;
+  using Input =
+      std::variant<const DenseTensor*, const TensorArray*, std::vector<const DenseTensor*>>;
   using Output = std::variant<DenseTensor*, TensorArray*, std::vector<DenseTensor*>>;
 
   explicit KernelContext(const DeviceContext* context = nullptr) : context_(context) {}

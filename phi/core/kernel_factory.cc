@@ -25,9 +25,10 @@ void Kernel::operator()(KernelContext* call) const {
 
 void Kernel::CheckSignature(const std::type_info& requested) const {
   PADDLE_ENFORCE(IsValid(), errors::NotFound("the kernel is not valid"));
-  PADDLE_ENFORCE_EQ(*signature_, requested,
-                    errors::InvalidType("%s: the kernel's type is %s, got %s", name_,
-                                        unboxing::TypeName(*signature_), unboxing::TypeName(requested)));
+  PADDLE_ENFORCE_EQ(
+      *signature_, requested,
+      errors::InvalidType("%s: the kernel's type is %s, got %s", name_,
+                          unboxing::TypeName(*signature_), unboxing::TypeName(requested)));
 }
 
 std::vector<KernelKey> KernelSet::keys() const {
@@ -65,8 +66,9 @@ KernelFactory::KernelFactory() {
 }
 
 void KernelFactory::Register(std::string_view name, KernelKey key, Kernel kernel) {
-  PADDLE_ENFORCE(SizeOf(key.dtype()) > 0 && kernel.IsValid(),
-                 errors::InvalidArgument("%s: a registration needs a dtype and a valid kernel", name));
+  PADDLE_ENFORCE(
+      SizeOf(key.dtype()) > 0 && kernel.IsValid(),
+      errors::InvalidArgument("%s: a registration needs a dtype and a valid kernel", name));
   const std::scoped_lock lock(mutex_);
   auto& [stored_name, set] = *sets_.try_emplace(std::string(name)).first;
   PADDLE_ENFORCE_EQ(set.Find(key), nullptr,

@@ -20,7 +20,8 @@ namespace phi::inline v1 {
 class KernelKey {
  public:
   // The layout takes no part in a look-up: every kernel accepts any strides.
-  constexpr KernelKey(Backend backend, DataLayout /*layout*/, DataType dtype) : KernelKey(backend, dtype) {}
+  constexpr KernelKey(Backend backend, DataLayout /*layout*/, DataType dtype)
+      : KernelKey(backend, dtype) {}
   constexpr KernelKey(Backend backend, DataType dtype) : backend_(backend), dtype_(dtype) {}
 
   Backend backend() const { return backend_; }

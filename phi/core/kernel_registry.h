@@ -27,7 +27,8 @@ struct KernelAdapter<kFunction> {
   }
 
   static Kernel Make() {
-    return {reinterpret_cast<Kernel::Erased>(&Call), typeid(&Call), &unboxing::CallBoxed<Params...>};
+    return {reinterpret_cast<Kernel::Erased>(&Call), typeid(&Call),
+            &unboxing::CallBoxed<Params...>};
   }
 };
 
@@ -65,13 +66,15 @@ bool RegisterKernels(std::string_view name, Backend backend, Make make,
   const bool phi_registered_##name##_##backend = ::phi::RegisterKernels<__VA_ARGS__>(              \
       #name, ::phi::Backend::backend,                                                              \
       [](auto type) {                                                                              \
-        return ::phi::MakeKernel<&function<typename decltype(type)::type, ::phi::backend##Context>>(); \
+        return ::phi::MakeKernel<                                                                  \
+            &function<typename decltype(type)::type, ::phi::backend##Context>>();                  \
       },                                                                                           \
       &PhiCustomize_##name##_##backend);                                                           \
   static void PhiCustomize_##name##_##backend([[maybe_unused]] const ::phi::KernelKey& kernel_key, \
                                               [[maybe_unused]] ::phi::Kernel* kernel)
 
 // Keeps a kernel that was registered in a static library from being dropped by the linker.
-#define PD_DECLARE_KERNEL(name, backend, layout)       \
-  extern const bool phi_registered_##name##_##backend; \
-  [[gnu::used]] static const bool* const phi_keep_##name##_##backend = &phi_registered_##name##_##backend
+#define PD_DECLARE_KERNEL(name, backend, layout)                       \
+  extern const bool phi_registered_##name##_##backend;                 \
+  [[gnu::used]] static const bool* const phi_keep_##name##_##backend = \
+      &phi_registered_##name##_##backend

@@ -25,7 +25,8 @@ inline constexpr bool kIsOneOf = (std::is_same_v<T, Options> || ...);
 
 template <typename Param, typename T = std::remove_cvref_t<Param>>
 inline constexpr Group kGroupOf =
-    kIsOneOf<T, DenseTensor, std::optional<DenseTensor>, TensorArray, std::vector<const DenseTensor*>>
+    kIsOneOf<T, DenseTensor, std::optional<DenseTensor>, TensorArray,
+             std::vector<const DenseTensor*>>
         ? kInput
     : kIsOneOf<T, DenseTensor*, TensorArray*, std::vector<DenseTensor*>> ? kOutput
                                                                          : kAttribute;
@@ -34,9 +35,9 @@ template <typename T, typename Variant>
 const T& Expect(const std::vector<Variant>& boxes, size_t index, const char* group) {
   const T* value = std::get_if<T>(&boxes[index]);
   const auto name_of = [](const auto& held) { return TypeName(typeid(held)); };
-  PADDLE_ENFORCE_NOT_NULL(value, errors::InvalidType("%s %d must be %s, got %s", group, index,
-                                                     TypeName(typeid(T)),
-                                                     std::visit(name_of, boxes[index])));
+  PADDLE_ENFORCE_NOT_NULL(
+      value, errors::InvalidType("%s %d must be %s, got %s", group, index, TypeName(typeid(T)),
+                                 std::visit(name_of, boxes[index])));
   return *value;
 }
 
@@ -46,7 +47,8 @@ decltype(auto) Unbox(const KernelContext& call, size_t index) {
     return Expect<T>(call.attributes(), index, "attribute");
   } else if constexpr (kGroupOf<T> == kOutput) {
     const auto* tensor = std::get_if<DenseTensor*>(&call.outputs()[index]);
-    return tensor != nullptr && *tensor == nullptr ? T{} : Expect<T>(call.outputs(), index, "output");
+    return tensor != nullptr && *tensor == nullptr ? T{}
+                                                   : Expect<T>(call.outputs(), index, "output");
   } else if constexpr (std::is_same_v<T, std::optional<DenseTensor>>) {
     const auto* tensor = Expect<const DenseTensor*>(call.inputs(), index, "input");
     return tensor != nullptr ? T(*tensor) : T();
@@ -71,12 +73,14 @@ void CallBoxed(void (*erased)(), std::string_view name, const KernelContext& cal
   }();
   const auto unbox = [&]<size_t... kParam>(std::index_sequence<kParam...>) {
     try {
-      const std::array given = {call.inputs().size(), call.attributes().size(), call.outputs().size()};
+      const std::array given = {call.inputs().size(), call.attributes().size(),
+                                call.outputs().size()};
       PADDLE_ENFORCE_NOT_NULL(call.device_context(),
                               errors::InvalidArgument("the KernelContext has no device context"));
       PADDLE_ENFORCE_EQ(given, kLayout.second,
                         errors::InvalidArgument("the counts of inputs, attributes and outputs must "
-                                                "be %s, got %s", kLayout.second, given));
+                                                "be %s, got %s",
+                                                kLayout.second, given));
       return std::tuple<decltype(Unbox<Params>(call, 0))...>{
           Unbox<Params>(call, kLayout.first[kParam])...};
     } catch (EnforceNotMet& error) {

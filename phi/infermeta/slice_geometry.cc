@@ -9,8 +9,9 @@ namespace phi::inline v1 {
 namespace {
 
 void ExpectLength(const char* name, const IntArray& values, size_t length, const char* reason) {
-  PADDLE_ENFORCE_EQ(values.size(), length,
-                    errors::InvalidArgument("%s must have length %d, %s, got %s", name, length, reason, values));
+  PADDLE_ENFORCE_EQ(
+      values.size(), length,
+      errors::InvalidArgument("%s must have length %d, %s, got %s", name, length, reason, values));
 }
 
 // `steps` is null for steps of 1.
@@ -24,7 +25,8 @@ SliceGeometry Narrow(const DDim& dims, const IntArray& axes, const IntArray& sta
   for (size_t i = 0; i < axes.size(); ++i) {
     const int axis = WrapAxis("axes", axes[i], dims.size());
     const int64_t step = steps != nullptr ? (*steps)[i] : 1;
-    PADDLE_ENFORCE_NE(step, 0, errors::InvalidArgument("%s must not hold 0, got %s", steps_name, *steps));
+    PADDLE_ENFORCE_NE(step, 0,
+                      errors::InvalidArgument("%s must not hold 0, got %s", steps_name, *steps));
     geometry.axes[axis] = SliceAxis(dims[axis], starts[i], ends[i], step);
   }
   return geometry;
@@ -38,9 +40,10 @@ void Reshape(const char* dropped_name, const IntArray& dropped, const IntArray& 
   geometry->sources = {};
   for (int axis = 0; axis <= rank; ++axis) {
     for (const int64_t before : none_axes) {
-      PADDLE_ENFORCE_GE(before, 0,
-                        errors::InvalidArgument("none_axes must not be negative, got %s", none_axes));
-      if (std::min<int64_t>(before, rank) == axis) geometry->sources.push_back(SliceGeometry::kNewAxis);
+      PADDLE_ENFORCE_GE(
+          before, 0, errors::InvalidArgument("none_axes must not be negative, got %s", none_axes));
+      if (std::min<int64_t>(before, rank) == axis)
+        geometry->sources.push_back(SliceGeometry::kNewAxis);
     }
     if (axis == rank) break;
     if ((mask >> axis & 1) == 0) {
@@ -48,9 +51,10 @@ void Reshape(const char* dropped_name, const IntArray& dropped, const IntArray& 
       continue;
     }
     const int64_t count = geometry->axes[axis].count;
-    PADDLE_ENFORCE_EQ(count, 1,
-                      errors::InvalidArgument("%s must name axes of length 1, got axis %d of length %d",
-                                              dropped_name, axis, count));
+    PADDLE_ENFORCE_EQ(
+        count, 1,
+        errors::InvalidArgument("%s must name axes of length 1, got axis %d of length %d",
+                                dropped_name, axis, count));
   }
 }
 
@@ -100,24 +104,27 @@ SliceGeometry ResolveStridedSlice(const DDim& dims, const IntArray& axes, const 
 }
 
 SliceGeometry ResolveCaffe2Slice(const DDim& dims, const IntArray& starts, const IntArray& ends) {
-  PADDLE_ENFORCE_LE(std::ssize(starts), dims.size(),
-                    errors::InvalidArgument("starts must have at most %d entries for the shape %s, got %s",
-                                            dims.size(), dims, starts));
+  PADDLE_ENFORCE_LE(
+      std::ssize(starts), dims.size(),
+      errors::InvalidArgument("starts must have at most %d entries for the shape %s, got %s",
+                              dims.size(), dims, starts));
   ExpectLength("ends", ends, starts.size(), "like starts");
   SliceGeometry geometry(dims);
   for (int axis = 0; axis < std::ssize(starts); ++axis) {
     const int64_t size = dims[axis];
     const auto resolve = [&](const char* name, int64_t bound) {
-      PADDLE_ENFORCE_GE(bound, -size - 1,
-                        errors::InvalidArgument("%s[%d] must be at least %d on an axis of length %d, got %d",
-                                                name, axis, -size - 1, size, bound));
+      PADDLE_ENFORCE_GE(
+          bound, -size - 1,
+          errors::InvalidArgument("%s[%d] must be at least %d on an axis of length %d, got %d",
+                                  name, axis, -size - 1, size, bound));
       return bound < 0 ? size + 1 + bound : std::min(bound, size);
     };
     const int64_t start = resolve("starts", starts[axis]);
     const int64_t end = resolve("ends", ends[axis]);
-    PADDLE_ENFORCE_LE(start, end,
-                      errors::InvalidArgument("ends[%d] must not lie before starts[%d], got indices %d to %d",
-                                              axis, axis, start, end));
+    PADDLE_ENFORCE_LE(
+        start, end,
+        errors::InvalidArgument("ends[%d] must not lie before starts[%d], got indices %d to %d",
+                                axis, axis, start, end));
     geometry.axes[axis] = SliceAxis(size, start, end, 1);
   }
   return geometry;

@@ -16,8 +16,8 @@ void SetValueWithTensor(const Context& dev_ctx, const DenseTensor& x, const Dens
                         const IntArray& starts, const IntArray& ends, const IntArray& steps,
                         const IntArray& axes, const IntArray& decrease_axes,
                         const IntArray& none_axes, DenseTensor* out) {
-  const funcs::TensorView target =
-      funcs::Sliced(*out, ResolveSetValue(x.dims(), starts, ends, steps, axes, decrease_axes, none_axes));
+  const funcs::TensorView target = funcs::Sliced(
+      *out, ResolveSetValue(x.dims(), starts, ends, steps, axes, decrease_axes, none_axes));
   funcs::CopyUnlessInPlace(dev_ctx, *out, x);
   funcs::Copy(dev_ctx, target, funcs::TensorView(values).BroadcastTo(target.dims));
 }
@@ -26,22 +26,26 @@ template <typename Context>
 void SetValue(const Context& dev_ctx, const DenseTensor& x, const IntArray& starts,
               const IntArray& ends, const IntArray& steps, const IntArray& axes,
               const IntArray& decrease_axes, const IntArray& none_axes,
-              const std::vector<int64_t>& shape, const std::vector<Scalar>& values, DenseTensor* out) {
+              const std::vector<int64_t>& shape, const std::vector<Scalar>& values,
+              DenseTensor* out) {
   const std::vector<std::byte> elements = funcs::Encode(values, x.dtype());
   if (values.size() > 1) {
     const DenseTensor tensor = funcs::FromHost(dev_ctx, elements.data(), {x.dtype(), DDim(shape)});
-    return SetValueWithTensor(dev_ctx, x, tensor, starts, ends, steps, axes, decrease_axes, none_axes, out);
+    return SetValueWithTensor(dev_ctx, x, tensor, starts, ends, steps, axes, decrease_axes,
+                              none_axes, out);
   }
-  const SliceGeometry geometry = ResolveSetValue(x.dims(), starts, ends, steps, axes, decrease_axes, none_axes);
+  const SliceGeometry geometry =
+      ResolveSetValue(x.dims(), starts, ends, steps, axes, decrease_axes, none_axes);
   funcs::CopyUnlessInPlace(dev_ctx, *out, x);
   funcs::Fill(dev_ctx, funcs::Sliced(*out, geometry), elements.data());
 }
 
 template <typename Context>
-void SetValueWithScalarGrad(const Context& dev_ctx, const DenseTensor& out_grad, const IntArray& starts,
-                            const IntArray& ends, const IntArray& steps, const IntArray& axes,
-                            DenseTensor* x_grad) {
-  const SliceGeometry geometry = ResolveSetValue(out_grad.dims(), starts, ends, steps, axes, {}, {});
+void SetValueWithScalarGrad(const Context& dev_ctx, const DenseTensor& out_grad,
+                            const IntArray& starts, const IntArray& ends, const IntArray& steps,
+                            const IntArray& axes, DenseTensor* x_grad) {
+  const SliceGeometry geometry =
+      ResolveSetValue(out_grad.dims(), starts, ends, steps, axes, {}, {});
   funcs::CopyUnlessInPlace(dev_ctx, *x_grad, out_grad);
   funcs::Zero(dev_ctx, funcs::Sliced(*x_grad, geometry));
 }
@@ -56,7 +60,8 @@ void SetValueGrad(const Context& dev_ctx, const DenseTensor& out_grad, const Int
                  funcs::Sliced(out_grad, ResolveSetValue(out_grad.dims(), starts, ends, steps, axes,
                                                          decrease_axes, none_axes)));
   }
-  if (x_grad != nullptr) SetValueWithScalarGrad(dev_ctx, out_grad, starts, ends, steps, axes, x_grad);
+  if (x_grad != nullptr)
+    SetValueWithScalarGrad(dev_ctx, out_grad, starts, ends, steps, axes, x_grad);
 }
 
 }  // namespace phi::inline v1::impl

@@ -16,14 +16,15 @@ void GatherSlice(const Context& dev_ctx, const DenseTensor& x, const SliceGeomet
 }
 
 template <typename Context>
-void ScatterSlice(const Context& dev_ctx, const DenseTensor& out_grad, const SliceGeometry& geometry,
-                  DenseTensor* x_grad) {
+void ScatterSlice(const Context& dev_ctx, const DenseTensor& out_grad,
+                  const SliceGeometry& geometry, DenseTensor* x_grad) {
   funcs::CopyIntoZeros(dev_ctx, *x_grad, funcs::Sliced(*x_grad, geometry), out_grad);
 }
 
 template <typename Context>
 void Slice(const Context& dev_ctx, const DenseTensor& input, const IntArray& axes,
-           const IntArray& starts, const IntArray& ends, const IntArray& decrease_axis, DenseTensor* out) {
+           const IntArray& starts, const IntArray& ends, const IntArray& decrease_axis,
+           DenseTensor* out) {
   GatherSlice(dev_ctx, input, ResolveSlice(input.dims(), axes, starts, ends, decrease_axis), out);
 }
 
@@ -31,14 +32,16 @@ template <typename Context>
 void SliceGrad(const Context& dev_ctx, const DenseTensor& out_grad, const IntArray& axes,
                const IntArray& starts, const IntArray& ends, const IntArray& decrease_axis,
                DenseTensor* input_grad) {
-  ScatterSlice(dev_ctx, out_grad, ResolveSlice(input_grad->dims(), axes, starts, ends, decrease_axis), input_grad);
+  ScatterSlice(dev_ctx, out_grad,
+               ResolveSlice(input_grad->dims(), axes, starts, ends, decrease_axis), input_grad);
 }
 
 template <typename Context>
 void StridedSliceRaw(const Context& dev_ctx, const DenseTensor& x, const IntArray& axes,
                      const IntArray& starts, const IntArray& ends, const IntArray& strides,
                      const IntArray& decrease_axis, DenseTensor* out) {
-  GatherSlice(dev_ctx, x, ResolveStridedSlice(x.dims(), axes, starts, ends, strides, decrease_axis), out);
+  GatherSlice(dev_ctx, x, ResolveStridedSlice(x.dims(), axes, starts, ends, strides, decrease_axis),
+              out);
 }
 
 template <typename Context>
@@ -46,12 +49,14 @@ void StridedSliceRawGrad(const Context& dev_ctx, const DenseTensor& out_grad, co
                          const IntArray& starts, const IntArray& ends, const IntArray& strides,
                          const IntArray& decrease_axis, DenseTensor* x_grad) {
   ScatterSlice(dev_ctx, out_grad,
-               ResolveStridedSlice(x_grad->dims(), axes, starts, ends, strides, decrease_axis), x_grad);
+               ResolveStridedSlice(x_grad->dims(), axes, starts, ends, strides, decrease_axis),
+               x_grad);
 }
 
 template <typename Context>
 void StridedSlice(const Context& dev_ctx, const DenseTensor& x, const IntArray& axes,
-                  const IntArray& starts, const IntArray& ends, const IntArray& strides, DenseTensor* out) {
+                  const IntArray& starts, const IntArray& ends, const IntArray& strides,
+                  DenseTensor* out) {
   StridedSliceRaw(dev_ctx, x, axes, starts, ends, strides, {}, out);
 }
 
@@ -63,10 +68,12 @@ void StridedSliceGrad(const Context& dev_ctx, const DenseTensor& out_grad, const
 }
 
 template <typename Context>
-void StridedSliceGradAdd(const Context& dev_ctx, const DenseTensor& x_grad, const DenseTensor& out_grad,
-                         const IntArray& axes, const IntArray& starts, const IntArray& ends,
-                         const IntArray& strides, const IntArray& decrease_axis, DenseTensor* out) {
-  const SliceGeometry geometry = ResolveStridedSlice(x_grad.dims(), axes, starts, ends, strides, decrease_axis);
+void StridedSliceGradAdd(const Context& dev_ctx, const DenseTensor& x_grad,
+                         const DenseTensor& out_grad, const IntArray& axes, const IntArray& starts,
+                         const IntArray& ends, const IntArray& strides,
+                         const IntArray& decrease_axis, DenseTensor* out) {
+  const SliceGeometry geometry =
+      ResolveStridedSlice(x_grad.dims(), axes, starts, ends, strides, decrease_axis);
   funcs::CopyUnlessInPlace(dev_ctx, *out, x_grad);
   funcs::AddInto(dev_ctx, funcs::Sliced(*out, geometry), out_grad);
 }

@@ -11,7 +11,8 @@
 namespace phi::inline v1::impl {
 
 template <typename Context>
-void GatherEntries(const Context& dev_ctx, const TensorArray& x, AxisSlice slice, std::span<DenseTensor> out) {
+void GatherEntries(const Context& dev_ctx, const TensorArray& x, AxisSlice slice,
+                   std::span<DenseTensor> out) {
   std::vector<funcs::EntryCopy> copies(slice.count);
   for (int64_t i = 0; i < slice.count; ++i) copies[i] = {&out[i], &x[slice.start + i * slice.step]};
   funcs::CopyEntries(dev_ctx, copies);
@@ -23,8 +24,10 @@ void ScatterEntries(const Context& dev_ctx, std::span<const DenseTensor> out_gra
   std::vector<funcs::EntryCopy> copies;
   copies.reserve(x_grad->size());
   for (DenseTensor& entry : *x_grad) copies.push_back({&entry, nullptr});
-  for (int64_t i = 0; i < slice.count; ++i) copies[slice.start + i * slice.step].source = &out_grad[i];
-  std::erase_if(copies, [](const funcs::EntryCopy& copy) { return !copy.destination->initialized(); });
+  for (int64_t i = 0; i < slice.count; ++i)
+    copies[slice.start + i * slice.step].source = &out_grad[i];
+  std::erase_if(copies,
+                [](const funcs::EntryCopy& copy) { return !copy.destination->initialized(); });
   funcs::CopyEntries(dev_ctx, copies);
 }
 
@@ -37,32 +40,38 @@ void SliceArray(const Context& dev_ctx, const TensorArray& input, const IntArray
 template <typename Context>
 void SliceArrayGrad(const Context& dev_ctx, const TensorArray& out_grad, const IntArray& starts,
                     const IntArray& ends, TensorArray* input_grad) {
-  ScatterEntries(dev_ctx, out_grad, ResolveArraySlice(std::ssize(*input_grad), starts, ends), input_grad);
+  ScatterEntries(dev_ctx, out_grad, ResolveArraySlice(std::ssize(*input_grad), starts, ends),
+                 input_grad);
 }
 
 template <typename Context>
-void SliceArrayDense(const Context& dev_ctx, const TensorArray& input, const IntArray& starts, DenseTensor* out) {
+void SliceArrayDense(const Context& dev_ctx, const TensorArray& input, const IntArray& starts,
+                     DenseTensor* out) {
   funcs::Copy(dev_ctx, *out, input[ResolveArrayEntry(std::ssize(input), starts).start]);
 }
 
 template <typename Context>
-void SliceArrayDenseGrad(const Context& dev_ctx, const DenseTensor& out_grad, const IntArray& starts,
-                         TensorArray* input_grad) {
-  ScatterEntries(dev_ctx, {&out_grad, 1}, ResolveArrayEntry(std::ssize(*input_grad), starts), input_grad);
+void SliceArrayDenseGrad(const Context& dev_ctx, const DenseTensor& out_grad,
+                         const IntArray& starts, TensorArray* input_grad) {
+  ScatterEntries(dev_ctx, {&out_grad, 1}, ResolveArrayEntry(std::ssize(*input_grad), starts),
+                 input_grad);
 }
 
 template <typename Context>
 void StridedSliceArray(const Context& dev_ctx, const TensorArray& x, const IntArray& axes,
-                       const IntArray& starts, const IntArray& ends, const IntArray& strides, TensorArray* out) {
-  GatherEntries(dev_ctx, x, ResolveArrayStridedSlice(std::ssize(x), axes, starts, ends, strides, {}), *out);
+                       const IntArray& starts, const IntArray& ends, const IntArray& strides,
+                       TensorArray* out) {
+  GatherEntries(dev_ctx, x,
+                ResolveArrayStridedSlice(std::ssize(x), axes, starts, ends, strides, {}), *out);
 }
 
 template <typename Context>
-void StridedSliceArrayGrad(const Context& dev_ctx, const TensorArray& out_grad, const IntArray& axes,
-                           const IntArray& starts, const IntArray& ends, const IntArray& strides,
-                           TensorArray* x_grad) {
+void StridedSliceArrayGrad(const Context& dev_ctx, const TensorArray& out_grad,
+                           const IntArray& axes, const IntArray& starts, const IntArray& ends,
+                           const IntArray& strides, TensorArray* x_grad) {
   ScatterEntries(dev_ctx, out_grad,
-                 ResolveArrayStridedSlice(std::ssize(*x_grad), axes, starts, ends, strides, {}), x_grad);
+                 ResolveArrayStridedSlice(std::ssize(*x_grad), axes, starts, ends, strides, {}),
+                 x_grad);
 }
 
 }  // namespace phi::inline v1::impl

@@ -28,7 +28,9 @@ int64_t Convert(PyObject* value) {
   int overflow = 0;
   const int64_t number = PyLong_AsLongLongAndOverflow(value, &overflow);
   if (number == -1 && PyErr_Occurred() != nullptr) Refuse("an integer", value);
-  PADDLE_ENFORCE_EQ(overflow, 0, errors::InvalidArgument("expected an integer that fits in 64 bits, got %s", Text(value)));
+  PADDLE_ENFORCE_EQ(
+      overflow, 0,
+      errors::InvalidArgument("expected an integer that fits in 64 bits, got %s", Text(value)));
   return number;
 }
 
@@ -39,11 +41,13 @@ int Convert(PyObject* value) {
 
 template <>
 phi::Scalar Convert(PyObject* value) {
-  const Ref plain = PyLong_Check(value) || PyFloat_Check(value) ? Ref::Share(value) : AsPlain(value);
+  const Ref plain =
+      PyLong_Check(value) || PyFloat_Check(value) ? Ref::Share(value) : AsPlain(value);
   PyObject* number = plain.get();
   if (PyBool_Check(number)) return number == Py_True;
   if (PyFloat_Check(number)) return PyFloat_AsDouble(number);
-  if (PyComplex_Check(number)) return phi::complex128{PyComplex_RealAsDouble(number), PyComplex_ImagAsDouble(number)};
+  if (PyComplex_Check(number))
+    return phi::complex128{PyComplex_RealAsDouble(number), PyComplex_ImagAsDouble(number)};
   if (!PyLong_Check(number)) Refuse("a number", value);
   int overflow = 0;
   const int64_t integer = PyLong_AsLongLongAndOverflow(number, &overflow);
@@ -67,7 +71,8 @@ float Convert(PyObject* value) {
 template <>
 bool Convert(PyObject* value) {
   const phi::Scalar number = Convert<phi::Scalar>(value);
-  if (number.dtype() != phi::DataType::BOOL && number.dtype() != phi::DataType::INT64) Refuse("a bool", value);
+  if (number.dtype() != phi::DataType::BOOL && number.dtype() != phi::DataType::INT64)
+    Refuse("a bool", value);
   return number.to<bool>();
 }
 
@@ -96,7 +101,8 @@ template <typename List, typename Item>
 List ConvertList(PyObject* value) {
   List list;
   const Ref plain = IsSequence(value) || PyLong_Check(value) ? Ref::Share(value) : AsPlain(value);
-  if (!IsSequence(plain.get()) && (PyUnicode_Check(plain.get()) || PySequence_Check(plain.get()) == 0)) {
+  if (!IsSequence(plain.get()) &&
+      (PyUnicode_Check(plain.get()) || PySequence_Check(plain.get()) == 0)) {
     list.push_back(Convert<Item>(plain.get()));
     return list;
   }
@@ -113,7 +119,8 @@ void AddAttribute(PyObject* value, const phi::Attribute& prototype, phi::KernelC
       [&]<typename T>(const T& /*type*/) {
         if constexpr (std::is_same_v<T, phi::IntArray>) {
           call->EmplaceBackAttr(ConvertList<T, int64_t>(value));
-        } else if constexpr (requires { typename T::value_type; } && !std::is_same_v<T, std::string>) {
+        } else if constexpr (requires { typename T::value_type; } &&
+                             !std::is_same_v<T, std::string>) {
           call->EmplaceBackAttr(ConvertList<T, typename T::value_type>(value));
         } else {
           call->EmplaceBackAttr(Convert<T>(value));

@@ -26,7 +26,9 @@ const Host* Host::OfType(PyObject* type) {
   return hosts->try_emplace(Py_NewRef(type), std::move(host)).first->second.get();
 }
 
-Ref CapsuleKeywords() { return Ref(Py_BuildValue("{s(ii)}", "max_version", DLPACK_MAJOR_VERSION, DLPACK_MINOR_VERSION)); }
+Ref CapsuleKeywords() {
+  return Ref(Py_BuildValue("{s(ii)}", "max_version", DLPACK_MAJOR_VERSION, DLPACK_MINOR_VERSION));
+}
 
 Ref RequestCapsule(PyObject* array, PyObject* keywords) {
   static PyObject* const name = Intern("__dlpack__").release();
@@ -49,18 +51,22 @@ phi::DenseTensor Host::Import(PyObject* array, Use use, Borrowed* borrowed) cons
   if (device_type == kDLCUDA || device_type == kDLCUDAManaged) {
     phi::gpuStream_t stream = borrowed->lead->Stream(static_cast<int>(PyLong_AsLong(device[1])));
     // DLPack calls the default stream 1.
-    PyDict_SetItemString(keywords.get(), "stream", Ref(stream != nullptr ? PyLong_FromVoidPtr(stream) : PyLong_FromLong(1)).get());
+    PyDict_SetItemString(
+        keywords.get(), "stream",
+        Ref(stream != nullptr ? PyLong_FromVoidPtr(stream) : PyLong_FromLong(1)).get());
     borrowed->must_wait = true;
   }
   if (PyErr_Occurred() != nullptr) throw PythonError();
   if (use != Use::kShape) Call(HostsFunction("check_untracked").get(), array);
-  return FromCapsule(borrowed->kept.emplace_back(RequestCapsule(array, keywords.get())).get(), true);
+  return FromCapsule(borrowed->kept.emplace_back(RequestCapsule(array, keywords.get())).get(),
+                     true);
 }
 
 Ref Host::Adopt(const phi::DenseTensor& tensor) const {
   const DLDevice device = ToDLDevice(tensor.place());
-  const Ref result(PyObject_CallFunction(HostsFunction("Result").get(), "OO(ii)", ToCapsule(tensor, true).get(),
-                                         ToCapsule(tensor, false).get(), device.device_type, device.device_id));
+  const Ref result(
+      PyObject_CallFunction(HostsFunction("Result").get(), "OO(ii)", ToCapsule(tensor, true).get(),
+                            ToCapsule(tensor, false).get(), device.device_type, device.device_id));
   return Call(from_dlpack_.get(), result.get());
 }
 

@@ -29,14 +29,19 @@ class Host {
   virtual ~Host() = default;
 
   // Null if the object is not an array.
-  static const Host* Of(PyObject* object) { return OfType(reinterpret_cast<PyObject*>(Py_TYPE(object))); }
+  static const Host* Of(PyObject* object) {
+    return OfType(reinterpret_cast<PyObject*>(Py_TYPE(object)));
+  }
   static const Host* OfType(PyObject* type);
 
   // A view of the array's memory.
   virtual phi::DenseTensor Import(PyObject* array, Use use, Borrowed* borrowed) const;
 
   // A new array of the host's, or nothing if we are to allocate it and call Adopt().
-  virtual Ref Empty(phi::DataType /*dtype*/, const phi::DDim& /*dims*/, phi::Place /*place*/) const { return {}; }
+  virtual Ref Empty(phi::DataType /*dtype*/, const phi::DDim& /*dims*/,
+                    phi::Place /*place*/) const {
+    return {};
+  }
   // The address of an array from Empty().
   virtual void* AddressOf(PyObject* /*fresh*/) const { return nullptr; }
   Ref Adopt(const phi::DenseTensor& tensor) const;
@@ -57,7 +62,8 @@ std::unique_ptr<Host> MakeTorchHost(PyObject* module);
 
 inline Ref ShapeTuple(const phi::DDim& dims) {
   Ref shape(PyTuple_New(dims.size()));
-  for (int axis = 0; axis < dims.size(); ++axis) PyTuple_SetItem(shape.get(), axis, Ref(PyLong_FromLongLong(dims[axis])).release());
+  for (int axis = 0; axis < dims.size(); ++axis)
+    PyTuple_SetItem(shape.get(), axis, Ref(PyLong_FromLongLong(dims[axis])).release());
   return shape;
 }
 

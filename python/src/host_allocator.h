@@ -28,18 +28,21 @@ class GilRelease {
 // For one call: makes outputs as the host's own arrays, and GPU workspace in the host's memory.
 class HostAllocator : public phi::Allocator {
  public:
-  HostAllocator(const Host& host, phi::Place place, phi::Allocator& fallback, GilRelease& gil, std::vector<Ref>& kept)
+  HostAllocator(const Host& host, phi::Place place, phi::Allocator& fallback, GilRelease& gil,
+                std::vector<Ref>& kept)
       : host_(host), place_(place), fallback_(fallback), gil_(gil), kept_(kept) {}
 
   std::shared_ptr<void> Allocate(size_t bytes) override {
-    return place_.is_gpu() ? AllocateOutput(phi::DataType::UINT8, {static_cast<int64_t>(bytes)}) : fallback_.Allocate(bytes);
+    return place_.is_gpu() ? AllocateOutput(phi::DataType::UINT8, {static_cast<int64_t>(bytes)})
+                           : fallback_.Allocate(bytes);
   }
 
   std::shared_ptr<void> AllocateOutput(phi::DataType dtype, const phi::DDim& dims) override {
     const bool was_released = gil_.Acquire();
     PyObject* array = kept_.emplace_back(host_.Empty(dtype, dims, place_)).get();
-    std::shared_ptr<void> memory = array != nullptr ? std::shared_ptr<void>(host_.AddressOf(array), HeldBy{array})
-                                                    : fallback_.AllocateOutput(dtype, dims);
+    std::shared_ptr<void> memory =
+        array != nullptr ? std::shared_ptr<void>(host_.AddressOf(array), HeldBy{array})
+                         : fallback_.AllocateOutput(dtype, dims);
     if (was_released) gil_.Release();
     return memory;
   }

@@ -74,9 +74,12 @@ PyObject* Bind(PyObject* /*module*/, PyObject* args) {
     PADDLE_ENFORCE(schema != schemas.end(), phi::errors::NotFound("there is no op named '%s'", op));
 
     auto* function = new Function{Binding(*schema, in_place), name, doc, {}};
-    function->method = {function->name.c_str(), reinterpret_cast<PyCFunction>(reinterpret_cast<void (*)()>(Dispatch)),
+    function->method = {function->name.c_str(),
+                        reinterpret_cast<PyCFunction>(reinterpret_cast<void (*)()>(Dispatch)),
                         METH_FASTCALL | METH_KEYWORDS, function->doc.c_str()};
-    return Ref(PyCFunction_NewEx(&function->method, Ref(PyCapsule_New(function, nullptr, nullptr)).get(), Intern("phi_kernels").get()));
+    return Ref(PyCFunction_NewEx(&function->method,
+                                 Ref(PyCapsule_New(function, nullptr, nullptr)).get(),
+                                 Intern("phi_kernels").get()));
   });
 }
 
@@ -97,23 +100,39 @@ PyObject* SetNumThreads(PyObject* /*module*/, PyObject* args) {
 }
 
 PyObject* GetNumThreads(PyObject* /*module*/, PyObject* /*unused*/) {
-  return Guarded([] { return Ref(PyLong_FromLong((OwnThreads() ? OwnThreads() : phi::DefaultExecutor())->num_threads())); });
+  return Guarded([] {
+    return Ref(
+        PyLong_FromLong((OwnThreads() ? OwnThreads() : phi::DefaultExecutor())->num_threads()));
+  });
 }
 
-PyObject* GpuCount(PyObject* /*module*/, PyObject* /*unused*/) { return PyLong_FromLong(phi::GetGPUDeviceCount()); }
+PyObject* GpuCount(PyObject* /*module*/, PyObject* /*unused*/) {
+  return PyLong_FromLong(phi::GetGPUDeviceCount());
+}
 
 std::array<PyMethodDef, 6> methods = {{
     {"bind", Bind, METH_VARARGS, "bind(name, doc, /)\n--\n\nThe function of an op in ops.yaml."},
     {"wait", Wait, METH_O,
-     "wait(array, /)\n--\n\nWaits for the current stream of the array's GPU, and raises any error that its work met."},
+     "wait(array, /)\n--\n\nWaits for the current stream of the array's GPU, and raises any error "
+     "that its work met."},
     {"set_num_threads", SetNumThreads, METH_VARARGS,
-     "set_num_threads(threads, /)\n--\n\nSets the CPU threads for arrays other than torch's, which use torch's."},
-    {"get_num_threads", GetNumThreads, METH_NOARGS, "get_num_threads()\n--\n\nThe CPU threads for arrays other than torch's."},
+     "set_num_threads(threads, /)\n--\n\nSets the CPU threads for arrays other than torch's, which "
+     "use torch's."},
+    {"get_num_threads", GetNumThreads, METH_NOARGS,
+     "get_num_threads()\n--\n\nThe CPU threads for arrays other than torch's."},
     {"gpu_count", GpuCount, METH_NOARGS, "gpu_count()\n--\n\nThe GPUs that this build can use."},
     {},
 }};
 
-PyModuleDef module = {PyModuleDef_HEAD_INIT, "phi_kernels._core", nullptr, -1, methods.data(), nullptr, nullptr, nullptr, nullptr};
+PyModuleDef module = {PyModuleDef_HEAD_INIT,
+                      "phi_kernels._core",
+                      nullptr,
+                      -1,
+                      methods.data(),
+                      nullptr,
+                      nullptr,
+                      nullptr,
+                      nullptr};
 
 }  // namespace
 }  // namespace phi_python

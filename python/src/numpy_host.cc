@@ -13,12 +13,14 @@ class NumpyHost : public Host {
 
   phi::DenseTensor Import(PyObject* array, Use /*use*/, Borrowed* borrowed) const override {
     // Before DLPack 1.0, NumPy exported writable arrays only.
-    return FromCapsule(borrowed->kept.emplace_back(RequestCapsule(array, keywords_.get())).get(), false);
+    return FromCapsule(borrowed->kept.emplace_back(RequestCapsule(array, keywords_.get())).get(),
+                       false);
   }
 
   Ref Empty(phi::DataType dtype, const phi::DDim& dims, phi::Place /*place*/) const override {
     Ref& numpy_dtype = dtypes_[static_cast<int>(dtype)];
-    if (numpy_dtype.get() == nullptr) numpy_dtype = Call(make_dtype_.get(), Intern(phi::DataTypeToString(dtype).data()).get());
+    if (numpy_dtype.get() == nullptr)
+      numpy_dtype = Call(make_dtype_.get(), Intern(phi::DataTypeToString(dtype).data()).get());
     return Call(empty_.get(), ShapeTuple(dims).get(), numpy_dtype.get());
   }
 
@@ -39,6 +41,8 @@ class NumpyHost : public Host {
 
 }  // namespace
 
-std::unique_ptr<Host> MakeNumpyHost(PyObject* module) { return std::make_unique<NumpyHost>(module); }
+std::unique_ptr<Host> MakeNumpyHost(PyObject* module) {
+  return std::make_unique<NumpyHost>(module);
+}
 
 }  // namespace phi_python

@@ -35,7 +35,9 @@ class Ref {
 };
 
 inline Ref Intern(const char* text) { return Ref(PyUnicode_InternFromString(text)); }
-inline Ref Attr(PyObject* object, const char* name) { return Ref(PyObject_GetAttrString(object, name)); }
+inline Ref Attr(PyObject* object, const char* name) {
+  return Ref(PyObject_GetAttrString(object, name));
+}
 
 template <typename... Args>
 Ref Call(PyObject* function, Args... args) {
@@ -50,7 +52,9 @@ inline std::string Text(PyObject* object) {
   return {utf8, static_cast<size_t>(size)};
 }
 
-inline std::string TypeNameOf(PyObject* object) { return Text(Ref(PyType_GetName(Py_TYPE(object))).get()); }
+inline std::string TypeNameOf(PyObject* object) {
+  return Text(Ref(PyType_GetName(Py_TYPE(object))).get());
+}
 
 // Clears the Python error, and returns its message.
 inline std::string TakeErrorText() {
@@ -69,7 +73,8 @@ inline bool IsSequence(PyObject* object) { return PyList_Check(object) || PyTupl
 // A snapshot of a list or tuple, which Python code that runs meanwhile cannot change.
 class Items {
  public:
-  explicit Items(PyObject* sequence) : tuple_(PySequence_Tuple(sequence)), size_(PyTuple_Size(tuple_.get())) {}
+  explicit Items(PyObject* sequence)
+      : tuple_(PySequence_Tuple(sequence)), size_(PyTuple_Size(tuple_.get())) {}
   Py_ssize_t size() const { return size_; }
   PyObject* operator[](Py_ssize_t index) const { return PyTuple_GetItem(tuple_.get(), index); }
 

@@ -43,7 +43,8 @@ struct Frame {
 
 class OpCall {
  public:
-  OpCall(const Binding& binding, const Binding::Slots& slots) : binding_(binding), schema_(binding.schema()), slots_(slots) {
+  OpCall(const Binding& binding, const Binding::Slots& slots)
+      : binding_(binding), schema_(binding.schema()), slots_(slots) {
     if (SpareFrames().empty()) SpareFrames().push_back(std::make_unique<Frame>());
     frame_ = std::move(SpareFrames().back());
     SpareFrames().pop_back();
@@ -64,7 +65,9 @@ class OpCall {
     ForEachSlot([&](int slot) { FindLead(slot); });
     if (frame_->borrowed.lead == nullptr) frame_->borrowed.lead = DefaultHost();
     ForEachSlot([&](int slot) {
-      slot < binding_.first_attribute() ? AddInput(slot) : IsAttribute(slot) ? AddAttribute(slot) : AddOutput(slot);
+      slot < binding_.first_attribute() ? AddInput(slot)
+      : IsAttribute(slot)               ? AddAttribute(slot)
+                                        : AddOutput(slot);
     });
     const Host& lead = *frame_->borrowed.lead;
     if (place_.value_or(phi::CPUPlace()).is_gpu()) {
@@ -83,9 +86,13 @@ class OpCall {
     return *frames;
   }
 
-  bool IsAttribute(int slot) const { return slot >= binding_.first_attribute() && slot < binding_.first_output(); }
+  bool IsAttribute(int slot) const {
+    return slot >= binding_.first_attribute() && slot < binding_.first_output();
+  }
   bool IsGiven(int slot) const { return slots_[slot] != nullptr && slots_[slot] != Py_None; }
-  const phi::Attribute& AttributeAt(int slot) const { return frame_->arguments.attributes()[slot - binding_.first_attribute()]; }
+  const phi::Attribute& AttributeAt(int slot) const {
+    return frame_->arguments.attributes()[slot - binding_.first_attribute()];
+  }
 
   // Errors gain the names of the op and the argument.
   template <typename Visit>
@@ -100,8 +107,9 @@ class OpCall {
       } catch (const PythonError&) {
         if (PyErr_ExceptionMatches(PyExc_Exception) == 0) throw;
         const bool wrong_type = PyErr_ExceptionMatches(PyExc_TypeError) != 0;
-        PADDLE_THROW(phi::EnforceNotMet(wrong_type ? phi::ErrorCode::INVALID_TYPE : phi::ErrorCode::INVALID_ARGUMENT,
-                                        where() + ": " + TakeErrorText()));
+        PADDLE_THROW(phi::EnforceNotMet(
+            wrong_type ? phi::ErrorCode::INVALID_TYPE : phi::ErrorCode::INVALID_ARGUMENT,
+            where() + ": " + TakeErrorText()));
       }
     }
   }
@@ -111,7 +119,8 @@ class OpCall {
     const auto consider = [&](PyObject* value) {
       const Host*& lead = frame_->borrowed.lead;
       const Host* host = Host::Of(value);
-      if (host != nullptr && (lead == nullptr || (host->has_runtime() && !lead->has_runtime()))) lead = host;
+      if (host != nullptr && (lead == nullptr || (host->has_runtime() && !lead->has_runtime())))
+        lead = host;
     };
     if (!IsSequence(slots_[slot])) return consider(slots_[slot]);
     const Items& items = frame_->operands[slot].items.emplace(slots_[slot]);
@@ -128,7 +137,8 @@ class OpCall {
 
   DenseTensor Import(PyObject* array, Use use) {
     const Host* host = Host::Of(array);
-    PADDLE_ENFORCE_NOT_NULL(host, errors::InvalidType("expected an array with __dlpack__, got %s", TypeNameOf(array)));
+    PADDLE_ENFORCE_NOT_NULL(
+        host, errors::InvalidType("expected an array with __dlpack__, got %s", TypeNameOf(array)));
     DenseTensor tensor = host->Import(array, use, &frame_->borrowed);
     // An input whose values are not read decides only if nothing else does.
     if (!place_ || (use != Use::kShape && place_is_weak_)) {
@@ -142,7 +152,8 @@ class OpCall {
   // None stands for an entry that is not written.
   void ImportList(int slot, Use use) {
     Operand& operand = frame_->operands[slot];
-    PADDLE_ENFORCE(operand.items, errors::InvalidType("expected a list of arrays, got %s", TypeNameOf(slots_[slot])));
+    PADDLE_ENFORCE(operand.items, errors::InvalidType("expected a list of arrays, got %s",
+                                                      TypeNameOf(slots_[slot])));
     operand.list.resize(operand.items->size());
     for (Py_ssize_t i = 0; i < operand.items->size(); ++i) {
       if ((*operand.items)[i] != Py_None) operand.list[i] = Import((*operand.items)[i], use);
@@ -159,13 +170,15 @@ class OpCall {
       return frame_->arguments.EmplaceBackInput(&operand.tensor);
     }
     ImportList(slot, use);
-    if (input.kind == TensorKind::kTensorArray) return frame_->arguments.EmplaceBackInput(&operand.list);
+    if (input.kind == TensorKind::kTensorArray)
+      return frame_->arguments.EmplaceBackInput(&operand.list);
     frame_->arguments.EmplaceBackInputs(phi::PointersTo(std::as_const(operand.list)));
   }
 
   void AddAttribute(int slot) {
     const phi::AttributeSchema& attribute = schema_.attributes[slot - binding_.first_attribute()];
-    if (!IsGiven(slot) && attribute.has_default) return frame_->arguments.EmplaceBackAttr(attribute.prototype);
+    if (!IsGiven(slot) && attribute.has_default)
+      return frame_->arguments.EmplaceBackAttr(attribute.prototype);
     phi_python::AddAttribute(slots_[slot], attribute.prototype, &frame_->arguments);
     if (const auto* place = std::get_if<phi::Place>(&AttributeAt(slot))) place_ = *place;
   }
@@ -174,7 +187,8 @@ class OpCall {
     if (!IsAttribute(counted_by)) return frame_->operands[counted_by].list.size();
     return std::visit(
         [&]<typename T>(const T& value) -> size_t {
-          if constexpr (std::is_same_v<T, int> || std::is_same_v<T, int64_t> || requires { value.size(); }) {
+          if constexpr (std::is_same_v<T, int> || std::is_same_v<T, int64_t> ||
+                        requires { value.size(); }) {
             return phi::OutputCount(schema_.name, binding_.NameOf(counted_by), value);
           }
           return 0;
@@ -185,13 +199,15 @@ class OpCall {
   void AddOutput(int slot) {
     const phi::OutputSchema& output = schema_.outputs[slot - binding_.first_output()];
     Operand& operand = frame_->operands[slot];
-    if (slots_[slot] == Py_False && output.optional) return frame_->arguments.EmplaceBackOutput(nullptr);
+    if (slots_[slot] == Py_False && output.optional)
+      return frame_->arguments.EmplaceBackOutput(nullptr);
     if (output.kind == TensorKind::kTensor) {
       if (IsGiven(slot)) operand.tensor = Import(slots_[slot], Use::kWrite);
       return frame_->arguments.EmplaceBackOutput(&operand.tensor);
     }
     if (IsGiven(slot)) ImportList(slot, Use::kWrite);
-    if (output.kind == TensorKind::kTensorArray) return frame_->arguments.EmplaceBackOutput(&operand.list);
+    if (output.kind == TensorKind::kTensorArray)
+      return frame_->arguments.EmplaceBackOutput(&operand.list);
     if (!IsGiven(slot)) operand.list.resize(OutputCount(output.counted_by));
     frame_->arguments.EmplaceBackOutputs(phi::PointersTo(operand.list));
   }
@@ -210,7 +226,8 @@ class OpCall {
     const phi::Place place = context.GetPlace();
     const phi::Kernel& kernel = binding_.kernels().Select({place.GetType(), KernelDataType()});
     GilRelease gil;
-    HostAllocator allocator(*frame_->borrowed.lead, place, context.GetAllocator(), gil, frame_->borrowed.kept);
+    HostAllocator allocator(*frame_->borrowed.lead, place, context.GetAllocator(), gil,
+                            frame_->borrowed.kept);
     context.SetAllocator({std::shared_ptr<void>(), &allocator});
     frame_->arguments.SetDeviceContext(&context);
 
@@ -233,10 +250,12 @@ class OpCall {
   Ref Result(int slot, const HostAllocator& allocator) const {
     const auto array_of = [&](const DenseTensor& tensor, PyObject* buffer) {
       if (!tensor.initialized()) return Ref::Share(Py_None);
-      return buffer != nullptr && buffer != Py_None ? Ref::Share(buffer) : allocator.ArrayOf(tensor);
+      return buffer != nullptr && buffer != Py_None ? Ref::Share(buffer)
+                                                    : allocator.ArrayOf(tensor);
     };
     const Operand& operand = frame_->operands[slot];
-    if (schema_.outputs[slot - binding_.first_output()].kind == TensorKind::kTensor || slots_[slot] == Py_False) {
+    if (schema_.outputs[slot - binding_.first_output()].kind == TensorKind::kTensor ||
+        slots_[slot] == Py_False) {
       return array_of(operand.tensor, slots_[slot]);
     }
     Ref list(PyList_New(std::ssize(operand.list)));
@@ -258,12 +277,16 @@ class OpCall {
 
 }  // namespace
 
-Ref CallOp(const Binding& binding, const Binding::Slots& slots) { return OpCall(binding, slots).Run(); }
+Ref CallOp(const Binding& binding, const Binding::Slots& slots) {
+  return OpCall(binding, slots).Run();
+}
 
 void WaitFor(PyObject* array) {
   Borrowed borrowed;
   borrowed.lead = Host::Of(array);
-  PADDLE_ENFORCE_NOT_NULL(borrowed.lead, errors::InvalidType("wait: expected an array with __dlpack__, got %s", TypeNameOf(array)));
+  PADDLE_ENFORCE_NOT_NULL(
+      borrowed.lead,
+      errors::InvalidType("wait: expected an array with __dlpack__, got %s", TypeNameOf(array)));
   const phi::Place place = borrowed.lead->Import(array, Use::kShape, &borrowed).place();
   if (!place.is_gpu()) return;
   const phi::GPUContext context = GPUContextFor(*borrowed.lead, place);

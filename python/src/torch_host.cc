@@ -22,9 +22,12 @@ class TorchThreads : public phi::Executor {
     void* library = dlopen("libtorch_cpu.so", RTLD_LAZY | RTLD_NOLOAD);
     if (library == nullptr) return nullptr;
     auto threads = std::make_shared<TorchThreads>();
-    threads->parallel_for_ = reinterpret_cast<decltype(parallel_for_)>(dlsym(library, "torch_parallel_for"));
-    threads->get_num_threads_ = reinterpret_cast<decltype(get_num_threads_)>(dlsym(library, "torch_get_num_threads"));
-    return threads->parallel_for_ != nullptr && threads->get_num_threads_ != nullptr ? threads : nullptr;
+    threads->parallel_for_ =
+        reinterpret_cast<decltype(parallel_for_)>(dlsym(library, "torch_parallel_for"));
+    threads->get_num_threads_ =
+        reinterpret_cast<decltype(get_num_threads_)>(dlsym(library, "torch_get_num_threads"));
+    return threads->parallel_for_ != nullptr && threads->get_num_threads_ != nullptr ? threads
+                                                                                     : nullptr;
   }
 
   int num_threads() const override {
@@ -47,11 +50,13 @@ class TorchThreads : public phi::Executor {
   static inline bool forked = false;
 
  private:
-  int32_t (*parallel_for_)(int64_t, int64_t, int64_t, void (*)(int64_t, int64_t, void*), void*) = nullptr;
+  int32_t (*parallel_for_)(int64_t, int64_t, int64_t, void (*)(int64_t, int64_t, void*),
+                           void*) = nullptr;
   int32_t (*get_num_threads_)(uint32_t*) = nullptr;
 };
 
-[[maybe_unused]] const int kWatchesForks = pthread_atfork(nullptr, nullptr, [] { TorchThreads::forked = true; });
+[[maybe_unused]] const int kWatchesForks =
+    pthread_atfork(nullptr, nullptr, [] { TorchThreads::forked = true; });
 
 class TorchHost : public Host {
  public:
@@ -63,12 +68,16 @@ class TorchHost : public Host {
         is_conj_(Attr(Attr(torch, "Tensor").get(), "is_conj")),
         is_grad_enabled_(Attr(torch, "is_grad_enabled")),
         forward_ad_(Ref(PyImport_ImportModule("torch.autograd.forward_ad"))),
-        increment_version_(Attr(Ref(PyImport_ImportModule("torch.autograd.graph")).get(), "increment_version")) {
+        increment_version_(
+            Attr(Ref(PyImport_ImportModule("torch.autograd.graph")).get(), "increment_version")) {
     const Ref table = Attr(Attr(torch, "Tensor").get(), "__dlpack_c_exchange_api__");
-    api_ = static_cast<const DLPackExchangeAPI*>(PyCapsule_GetPointer(table.get(), "dlpack_exchange_api"));
+    api_ = static_cast<const DLPackExchangeAPI*>(
+        PyCapsule_GetPointer(table.get(), "dlpack_exchange_api"));
     if (api_ == nullptr) throw PythonError();
-    PADDLE_ENFORCE(api_->header.version.major == DLPACK_MAJOR_VERSION && api_->dltensor_from_py_object_no_sync != nullptr,
-                   errors::Unavailable("this version of torch has no DLPack %d.x exchange table", DLPACK_MAJOR_VERSION));
+    PADDLE_ENFORCE(api_->header.version.major == DLPACK_MAJOR_VERSION &&
+                       api_->dltensor_from_py_object_no_sync != nullptr,
+                   errors::Unavailable("this version of torch has no DLPack %d.x exchange table",
+                                       DLPACK_MAJOR_VERSION));
   }
 
   phi::DenseTensor Import(PyObject* array, Use use, Borrowed* borrowed) const override {
@@ -76,9 +85,14 @@ class TorchHost : public Host {
     if (use == Use::kShape) return tensor;
     RefuseTracked(array);
     // These bits are not part of DLPack: the memory holds the value before the operation.
-    if (IsTrue(Call(is_neg_.get(), array)) || (IsComplex(tensor.dtype()) && IsTrue(Call(is_conj_.get(), array)))) {
-      PADDLE_ENFORCE_EQ(use, Use::kRead, errors::InvalidArgument("a lazily negated or conjugated tensor cannot be written"));
-      tensor = FromDLTensor(Describe(borrowed->kept.emplace_back(PyObject_CallMethod(array, "clone", nullptr)).get()), false);
+    if (IsTrue(Call(is_neg_.get(), array)) ||
+        (IsComplex(tensor.dtype()) && IsTrue(Call(is_conj_.get(), array)))) {
+      PADDLE_ENFORCE_EQ(
+          use, Use::kRead,
+          errors::InvalidArgument("a lazily negated or conjugated tensor cannot be written"));
+      tensor = FromDLTensor(
+          Describe(borrowed->kept.emplace_back(PyObject_CallMethod(array, "clone", nullptr)).get()),
+          false);
     }
     // So that autograd notices if it had saved this tensor.
     if (use == Use::kWrite) Call(increment_version_.get(), array);
@@ -90,8 +104,9 @@ class TorchHost : public Host {
     auto keywords = empty_keywords_.find({dtype, device});
     if (keywords == empty_keywords_.end()) {
       const std::string name = device < 0 ? "cpu" : "cuda:" + std::to_string(device);
-      Ref made(Py_BuildValue("{sOsO}", "dtype", Attr(torch_.get(), phi::DataTypeToString(dtype).data()).get(), "device",
-                             Ref(PyObject_CallMethod(torch_.get(), "device", "s", name.c_str())).get()));
+      Ref made(Py_BuildValue(
+          "{sOsO}", "dtype", Attr(torch_.get(), phi::DataTypeToString(dtype).data()).get(),
+          "device", Ref(PyObject_CallMethod(torch_.get(), "device", "s", name.c_str())).get()));
       keywords = empty_keywords_.try_emplace({dtype, device}, std::move(made)).first;
     }
     // torch parses separate sizes faster than a tuple of them.
@@ -127,12 +142,18 @@ class TorchHost : public Host {
   void RefuseTracked(PyObject* array) const {
     static PyObject* const requires_grad = Intern("requires_grad").release();
     static PyObject* const current_level = Intern("_current_level").release();
-    bool tracked = IsTrue(Ref(PyObject_GetAttr(array, requires_grad))) && IsTrue(Call(is_grad_enabled_.get()));
-    if (!tracked && PyLong_AsLong(Ref(PyObject_GetAttr(forward_ad_.get(), current_level)).get()) >= 0) {
-      tracked = Items(Ref(PyObject_CallMethod(forward_ad_.get(), "unpack_dual", "(O)", array)).get())[1] != Py_None;
+    bool tracked =
+        IsTrue(Ref(PyObject_GetAttr(array, requires_grad))) && IsTrue(Call(is_grad_enabled_.get()));
+    if (!tracked &&
+        PyLong_AsLong(Ref(PyObject_GetAttr(forward_ad_.get(), current_level)).get()) >= 0) {
+      tracked =
+          Items(
+              Ref(PyObject_CallMethod(forward_ad_.get(), "unpack_dual", "(O)", array)).get())[1] !=
+          Py_None;
     }
-    PADDLE_ENFORCE(!tracked, errors::PreconditionNotMet("autograd tracks this tensor, and would not see the call; "
-                                                        "detach() it, or call under torch.no_grad()"));
+    PADDLE_ENFORCE(!tracked, errors::PreconditionNotMet(
+                                 "autograd tracks this tensor, and would not see the call; "
+                                 "detach() it, or call under torch.no_grad()"));
   }
 
   Ref torch_;
@@ -149,6 +170,8 @@ class TorchHost : public Host {
 
 }  // namespace
 
-std::unique_ptr<Host> MakeTorchHost(PyObject* module) { return std::make_unique<TorchHost>(module); }
+std::unique_ptr<Host> MakeTorchHost(PyObject* module) {
+  return std::make_unique<TorchHost>(module);
+}
 
 }  // namespace phi_python

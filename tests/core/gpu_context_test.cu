@@ -7,7 +7,8 @@
 
 namespace outside {
 
-constexpr phi::DataError kNegative = {phi::ErrorCode::OUT_OF_RANGE, "checked_root: x must not be negative"};
+constexpr phi::DataError kNegative = {phi::ErrorCode::OUT_OF_RANGE,
+                                      "checked_root: x must not be negative"};
 
 template <typename T>
 __global__ void CheckedRoot(const T* x, T* out, phi::DataErrorFlag negative) {
@@ -18,7 +19,8 @@ __global__ void CheckedRoot(const T* x, T* out, phi::DataErrorFlag negative) {
 template <typename T, typename Context>
 void CheckedRootKernel(const Context& dev_ctx, const phi::DenseTensor& x, phi::DenseTensor* out) {
   out->Resize(x.dims());
-  CheckedRoot<<<1, x.numel(), 0, dev_ctx.stream()>>>(x.data<T>(), dev_ctx.template Alloc<T>(out), dev_ctx.ErrorFlag(kNegative));
+  CheckedRoot<<<1, x.numel(), 0, dev_ctx.stream()>>>(x.data<T>(), dev_ctx.template Alloc<T>(out),
+                                                     dev_ctx.ErrorFlag(kNegative));
 }
 
 __global__ void FillLate(int32_t* data) {
@@ -37,7 +39,8 @@ class GpuContext : public KernelTest {
  protected:
   void SetUp() override {
     KernelTest::SetUp();
-    if (!IsSkipped()) ASSERT_EQ(cudaStreamCreateWithFlags(&side_, cudaStreamNonBlocking), cudaSuccess);
+    if (!IsSkipped())
+      ASSERT_EQ(cudaStreamCreateWithFlags(&side_, cudaStreamNonBlocking), cudaSuccess);
   }
   void TearDown() override {
     if (side_ != nullptr) cudaStreamDestroy(side_);
@@ -52,7 +55,8 @@ class GpuContext : public KernelTest {
 
   cudaStream_t side_ = nullptr;
 };
-INSTANTIATE_TEST_SUITE_P(, GpuContext, testing::Values(Backend::GPU), testing::PrintToStringParamName());
+INSTANTIATE_TEST_SUITE_P(, GpuContext, testing::Values(Backend::GPU),
+                         testing::PrintToStringParamName());
 
 TEST_P(GpuContext, BadDataIsThrownOnceByWait) {
   Root(-1);
@@ -64,7 +68,8 @@ TEST_P(GpuContext, BadDataIsThrownByTheNextCallOnThatContextOnly) {
   const DenseTensor out = Root(-1);
   ASSERT_EQ(cudaDeviceSynchronize(), cudaSuccess);
   EXPECT_NO_THROW(GPUContext().Wait());
-  EXPECT_REFUSED(api::slice(context(), out, {}, {}, {}), OUT_OF_RANGE, "checked_root: x must not be negative");
+  EXPECT_REFUSED(api::slice(context(), out, {}, {}, {}), OUT_OF_RANGE,
+                 "checked_root: x must not be negative");
   EXPECT_NO_THROW(context().Wait());
 }
 
@@ -88,7 +93,8 @@ TEST_P(GpuContext, CallsCanBeCapturedAndReplayed) {
   cudaGraph_t graph = nullptr;
   ASSERT_EQ(cudaStreamBeginCapture(side_, cudaStreamCaptureModeGlobal), cudaSuccess);
   {
-    const DenseTensor assigned = api::set_value(side, x.tensor(), {0}, {2}, {1}, {0}, {}, {}, {2}, {7, 8});
+    const DenseTensor assigned =
+        api::set_value(side, x.tensor(), {0}, {2}, {1}, {0}, {}, {}, {2}, {7, 8});
     const TensorArray copied = api::slice_array(side, {assigned, assigned}, {0}, {2});
     const DenseTensor part = api::strided_slice(side, copied[1], {0}, {1}, {kEnd}, {2});
     const DenseTensor spread = api::strided_slice_grad(side, assigned, part, {0}, {1}, {kEnd}, {2});
@@ -111,13 +117,16 @@ TEST_P(GpuContext, CallsCanBeCapturedAndReplayed) {
 
 TEST_P(GpuContext, FailedAllocationLeavesItUsable) {
   const GPUContext plain;
-  EXPECT_REFUSED(plain.Empty(DataType::FLOAT32, {int64_t{1} << 42}), RESOURCE_EXHAUSTED, "out of memory");
-  EXPECT_EQ(ReadArray(plain, api::slice(plain, Tensor<float>({2}, {1, 2}), {0}, {1}, {2})), Array::Of<float>({1}, {2}));
+  EXPECT_REFUSED(plain.Empty(DataType::FLOAT32, {int64_t{1} << 42}), RESOURCE_EXHAUSTED,
+                 "out of memory");
+  EXPECT_EQ(ReadArray(plain, api::slice(plain, Tensor<float>({2}, {1, 2}), {0}, {1}, {2})),
+            Array::Of<float>({1}, {2}));
 }
 
 TEST_P(GpuContext, RefusesTensorsAndDevicesElsewhere) {
   const DenseTensor on_host = CPUContext().Empty(DataType::FLOAT32, {2});
-  EXPECT_REFUSED(api::slice(context(), on_host, {}, {}, {}), INVALID_ARGUMENT, "slice: input must be on GPU:0, got a tensor on CPU");
+  EXPECT_REFUSED(api::slice(context(), on_host, {}, {}, {}), INVALID_ARGUMENT,
+                 "slice: input must be on GPU:0, got a tensor on CPU");
   EXPECT_REFUSED(GPUContext(GPUPlace(GetGPUDeviceCount())), UNAVAILABLE, "but CUDA finds");
 }
 

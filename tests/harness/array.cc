@@ -4,7 +4,8 @@
 
 namespace phi::test {
 
-Array Array::Generate(DataType dtype, const DDim& dims, const std::function<Scalar(int64_t)>& value_at) {
+Array Array::Generate(DataType dtype, const DDim& dims,
+                      const std::function<Scalar(int64_t)>& value_at) {
   Array array(dtype, dims);
   VisitDataType(dtype, [&]<typename T>(std::type_identity<T>) {
     for (int64_t i = 0; i < array.numel(); ++i) {

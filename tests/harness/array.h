@@ -14,13 +14,15 @@ namespace phi::test {
 // Contiguous values on the host: what references take and give. Equality is of the bits.
 struct Array {
   // Zeros.
-  Array(DataType dtype, const DDim& dims) : dtype(dtype), dims(dims), bytes(product(dims) * SizeOf(dtype)) {}
+  Array(DataType dtype, const DDim& dims)
+      : dtype(dtype), dims(dims), bytes(product(dims) * SizeOf(dtype)) {}
 
   template <typename T>
   static Array Of(const DDim& dims, const std::vector<T>& values) {
     return Generate(kDataTypeOf<T>, dims, [&](int64_t i) { return T(values.at(i)); });
   }
-  static Array Generate(DataType dtype, const DDim& dims, const std::function<Scalar(int64_t)>& value_at);
+  static Array Generate(DataType dtype, const DDim& dims,
+                        const std::function<Scalar(int64_t)>& value_at);
   // 0, 1, 2, ...
   static Array Iota(DataType dtype, const DDim& dims) {
     return Generate(dtype, dims, [](int64_t i) { return i; });

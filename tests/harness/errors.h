@@ -9,14 +9,17 @@
 
 namespace phi::test {
 
-inline testing::AssertionResult Refuses(const std::function<void()>& call, ErrorCode code, std::string_view message) {
+inline testing::AssertionResult Refuses(const std::function<void()>& call, ErrorCode code,
+                                        std::string_view message) {
   try {
     call();
   } catch (const EnforceNotMet& error) {
-    if (error.code() == code && std::string_view(error.what()).find(message) != std::string_view::npos) {
+    if (error.code() == code &&
+        std::string_view(error.what()).find(message) != std::string_view::npos) {
       return testing::AssertionSuccess();
     }
-    return testing::AssertionFailure() << "threw code " << static_cast<int>(error.code()) << ": " << error.what();
+    return testing::AssertionFailure()
+           << "threw code " << static_cast<int>(error.code()) << ": " << error.what();
   }
   return testing::AssertionFailure() << "threw nothing";
 }

@@ -48,7 +48,8 @@ TestTensor KernelTest::Make(const Array& values, Layout layout) {
   return tensor;
 }
 
-void KernelTest::ForEachVariant(std::span<const std::string_view> routes, const std::function<void()>& check) {
+void KernelTest::ForEachVariant(std::span<const std::string_view> routes,
+                                const std::function<void()>& check) {
   std::vector<std::string_view> forced = {""};
   forced.insert(forced.end(), routes.begin(), routes.end());
   const int best_isa = on_gpu() ? 0 : static_cast<int>(BestIsa());
@@ -66,27 +67,33 @@ void KernelTest::ForEachVariant(std::span<const std::string_view> routes, const 
   probe_ = {};
 }
 
-void KernelTest::Call(std::string_view kernel, DataType dtype, const std::vector<KernelContext::Input>& inputs,
-                      const std::vector<Attribute>& attributes, const std::vector<KernelContext::Output>& outputs) const {
+void KernelTest::Call(std::string_view kernel, DataType dtype,
+                      const std::vector<KernelContext::Input>& inputs,
+                      const std::vector<Attribute>& attributes,
+                      const std::vector<KernelContext::Output>& outputs) const {
   KernelContext call(context_.get());
   for (const auto& input : inputs) {
-    std::visit([&](const auto& held) {
-      if constexpr (requires { call.EmplaceBackInput(held); }) {
-        call.EmplaceBackInput(held);
-      } else {
-        call.EmplaceBackInputs(held);
-      }
-    }, input);
+    std::visit(
+        [&](const auto& held) {
+          if constexpr (requires { call.EmplaceBackInput(held); }) {
+            call.EmplaceBackInput(held);
+          } else {
+            call.EmplaceBackInputs(held);
+          }
+        },
+        input);
   }
   for (const Attribute& attribute : attributes) call.EmplaceBackAttr(attribute);
   for (const auto& output : outputs) {
-    std::visit([&](const auto& held) {
-      if constexpr (requires { call.EmplaceBackOutput(held); }) {
-        call.EmplaceBackOutput(held);
-      } else {
-        call.EmplaceBackOutputs(held);
-      }
-    }, output);
+    std::visit(
+        [&](const auto& held) {
+          if constexpr (requires { call.EmplaceBackOutput(held); }) {
+            call.EmplaceBackOutput(held);
+          } else {
+            call.EmplaceBackOutputs(held);
+          }
+        },
+        output);
   }
   KernelFactory::Instance().SelectKernelOrThrowError(kernel, {GetParam(), dtype}).kernel(&call);
 }

@@ -18,8 +18,8 @@
 namespace phi::test {
 
 // One dtype of each element width.
-inline constexpr std::array kOneOfEachWidth = {DataType::UINT8, DataType::FLOAT16, DataType::FLOAT32,
-                                               DataType::INT64, DataType::COMPLEX128};
+inline constexpr std::array kOneOfEachWidth = {
+    DataType::UINT8, DataType::FLOAT16, DataType::FLOAT32, DataType::INT64, DataType::COMPLEX128};
 
 // The base of every kernel's suite. Each test runs once on the CPU and once on the GPU, with an
 // allocator that poisons what it gives out.
@@ -31,7 +31,9 @@ class KernelTest : public testing::TestWithParam<Backend> {
   bool on_gpu() const { return GetParam() == Backend::GPU; }
   RouteProbe& probe() { return probe_; }
   std::mt19937_64& random() { return random_; }
-  int64_t Draw(int64_t low, int64_t high) { return std::uniform_int_distribution(low, high)(random_); }
+  int64_t Draw(int64_t low, int64_t high) {
+    return std::uniform_int_distribution(low, high)(random_);
+  }
 
   // Random bits, in the given layout.
   TestTensor Make(DataType dtype, const DDim& dims, Layout layout = Layout::kContiguous);
@@ -56,8 +58,10 @@ class KernelTest : public testing::TestWithParam<Backend> {
   }
 
   // A boxed call through the registry.
-  void Call(std::string_view kernel, DataType dtype, const std::vector<KernelContext::Input>& inputs,
-            const std::vector<Attribute>& attributes, const std::vector<KernelContext::Output>& outputs) const;
+  void Call(std::string_view kernel, DataType dtype,
+            const std::vector<KernelContext::Input>& inputs,
+            const std::vector<Attribute>& attributes,
+            const std::vector<KernelContext::Output>& outputs) const;
 
  private:
   std::unique_ptr<DeviceContext> context_;
@@ -67,7 +71,7 @@ class KernelTest : public testing::TestWithParam<Backend> {
 
 }  // namespace phi::test
 
-#define PHI_KERNEL_SUITE(Suite, Base)                                                       \
-  class Suite : public Base {};                                                             \
+#define PHI_KERNEL_SUITE(Suite, Base)                                                          \
+  class Suite : public Base {};                                                                \
   INSTANTIATE_TEST_SUITE_P(, Suite, testing::Values(::phi::Backend::CPU, ::phi::Backend::GPU), \
                            testing::PrintToStringParamName())

@@ -16,7 +16,8 @@ std::vector<int64_t> SliceCase::Indices(int axis) const {
   const int64_t step = std::clamp(range.step, -size - 1, size + 1);
   std::vector<int64_t> indices;
   if (step > 0) {
-    for (int64_t i = std::max<int64_t>(start, 0); i < end && i < size; i += step) indices.push_back(i);
+    for (int64_t i = std::max<int64_t>(start, 0); i < end && i < size; i += step)
+      indices.push_back(i);
   } else {
     for (int64_t i = std::min(start, size - 1); i > end && i >= 0; i += step) indices.push_back(i);
   }
@@ -56,7 +57,8 @@ Array SliceCase::Scatter(const Array& values, Array background) const {
 }
 
 std::ostream& operator<<(std::ostream& out, const SliceCase& slice) {
-  return out << Format("shape %s, axes %s, starts %s, ends %s, steps %s", slice.dims, slice.axes(), slice.starts(), slice.ends(), slice.steps());
+  return out << Format("shape %s, axes %s, starts %s, ends %s, steps %s", slice.dims, slice.axes(),
+                       slice.starts(), slice.ends(), slice.steps());
 }
 
 const std::vector<SliceCase>& SliceKinds() {
@@ -93,16 +95,33 @@ const std::vector<SliceCase>& SliceKinds() {
       {{80, 128}, {{0, 41, 43}}},
       {{9000}, {{0, 4000, 4700}}},
       // Ranks above the rank switch that do not merge.
-      {{3, 3, 3, 3, 3, 3, 3, 3}, {{0, 1, 3}, {1, 0, 2}, {2, 1, 3}, {3, 0, 2}, {4, 1, 3}, {5, 2, 0, -1}, {6, 0, 2}, {7, 1, 3}}},
-      {DDim::Filled(12, 2), {{1, 1, kBeforeStart, -1}, {3, 1, kBeforeStart, -1}, {5, 1, kBeforeStart, -1},
-                             {7, 1, kBeforeStart, -1}, {9, 1, kBeforeStart, -1}, {11, 1, kBeforeStart, -1}}},
+      {{3, 3, 3, 3, 3, 3, 3, 3},
+       {{0, 1, 3},
+        {1, 0, 2},
+        {2, 1, 3},
+        {3, 0, 2},
+        {4, 1, 3},
+        {5, 2, 0, -1},
+        {6, 0, 2},
+        {7, 1, 3}}},
+      {DDim::Filled(12, 2),
+       {{1, 1, kBeforeStart, -1},
+        {3, 1, kBeforeStart, -1},
+        {5, 1, kBeforeStart, -1},
+        {7, 1, kBeforeStart, -1},
+        {9, 1, kBeforeStart, -1},
+        {11, 1, kBeforeStart, -1}}},
   };
   return kinds;
 }
 
 SliceCase RandomSlice(std::mt19937_64& random) {
-  const auto draw = [&](int64_t low, int64_t high) { return std::uniform_int_distribution(low, high)(random); };
-  const auto rarely_extreme = [&](int64_t value) { return draw(0, 11) != 0 ? value : draw(0, 1) == 0 ? INT64_MIN : INT64_MAX; };
+  const auto draw = [&](int64_t low, int64_t high) {
+    return std::uniform_int_distribution(low, high)(random);
+  };
+  const auto rarely_extreme = [&](int64_t value) {
+    return draw(0, 11) != 0 ? value : draw(0, 1) == 0 ? INT64_MIN : INT64_MAX;
+  };
   SliceCase slice;
   const auto rank = static_cast<int>(draw(0, 3) == 0 ? draw(0, kMaxRank) : draw(1, 4));
   const int64_t longest = rank <= 1 ? 3000 : rank == 2 ? 90 : rank <= 4 ? 13 : rank <= 7 ? 4 : 2;
@@ -117,7 +136,8 @@ SliceCase RandomSlice(std::mt19937_64& random) {
     if (step < 0) std::swap(start, end);
     if (draw(0, 3) == 0) start -= size;
     if (draw(0, 3) == 0) end -= size;
-    slice.ranges.push_back({draw(0, 1) == 0 ? axis : axis - rank, rarely_extreme(start), rarely_extreme(end), step});
+    slice.ranges.push_back(
+        {draw(0, 1) == 0 ? axis : axis - rank, rarely_extreme(start), rarely_extreme(end), step});
   }
   std::ranges::shuffle(slice.ranges, random);
   return slice;

@@ -6,7 +6,8 @@ void SliceTest::ForEachSample(const std::function<void(SliceSample)>& check) {
   std::vector<SliceSample> samples;
   samples.reserve(kAllDataTypes.size());
   for (const DataType dtype : kAllDataTypes) {
-    samples.push_back({{{5, 9}, {{0, 1, 4}, {1, 1, 8, 2}}}, dtype, Layout::kContiguous, Layout::kContiguous});
+    samples.push_back(
+        {{{5, 9}, {{0, 1, 4}, {1, 1, 8, 2}}}, dtype, Layout::kContiguous, Layout::kContiguous});
   }
   for (const SliceCase& kind : SliceKinds()) {
     for (const DataType dtype : kOneOfEachWidth) {
@@ -16,7 +17,8 @@ void SliceTest::ForEachSample(const std::function<void(SliceSample)>& check) {
   }
   for (const Layout input : kInputLayouts) {
     for (const Layout output : kOutputLayouts) {
-      for (int i = 0; i < 3; ++i) samples.push_back({RandomSlice(random()), kOneOfEachWidth[Draw(0, 4)], input, output});
+      for (int i = 0; i < 3; ++i)
+        samples.push_back({RandomSlice(random()), kOneOfEachWidth[Draw(0, 4)], input, output});
     }
   }
   for (const SliceSample& sample : samples) {

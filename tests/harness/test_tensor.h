@@ -21,16 +21,19 @@ enum class Layout : char {
   kBroadcast,   // Stride 0 on every other axis. For inputs only.
 };
 
-inline constexpr std::array kOutputLayouts = {Layout::kContiguous, Layout::kUnaligned,  Layout::kPadded,
-                                              Layout::kSpread,     Layout::kTransposed, Layout::kReversed};
-inline constexpr std::array kInputLayouts = {Layout::kContiguous, Layout::kUnaligned, Layout::kPadded,   Layout::kSpread,
-                                             Layout::kTransposed, Layout::kReversed,  Layout::kBroadcast};
+inline constexpr std::array kOutputLayouts = {Layout::kContiguous, Layout::kUnaligned,
+                                              Layout::kPadded,     Layout::kSpread,
+                                              Layout::kTransposed, Layout::kReversed};
+inline constexpr std::array kInputLayouts = {
+    Layout::kContiguous, Layout::kUnaligned, Layout::kPadded,   Layout::kSpread,
+    Layout::kTransposed, Layout::kReversed,  Layout::kBroadcast};
 
 // A tensor on a device, in storage that starts out as random bits and ends with the tensor, so that
 // a sanitizer sees any overrun.
 class TestTensor {
  public:
-  TestTensor(const DeviceContext& context, DataType dtype, const DDim& dims, Layout layout, std::mt19937_64& random);
+  TestTensor(const DeviceContext& context, DataType dtype, const DDim& dims, Layout layout,
+             std::mt19937_64& random);
 
   DenseTensor& tensor() { return tensor_; }
   const DenseTensor& tensor() const { return tensor_; }

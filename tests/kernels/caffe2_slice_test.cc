@@ -35,19 +35,25 @@ TEST_P(Caffe2Slice, MatchesReference) { CheckForward("caffe2_slice", describe_);
 TEST_P(Caffe2Slice, TakesBoundsAsListsOrTensors) {
   const Array expected = Array::Of<float>({2, 2}, {2, 3, 6, 7});
   EXPECT_EQ(Read(api::caffe2_slice(context(), Matrix(), {0, 1}, {-1, 3})), expected);
-  EXPECT_EQ(Read(api::caffe2_slice(context(), Matrix(), Tensor<int32_t>({2}, {0, 1}), Tensor<int64_t>({2}, {-1, 3}))), expected);
+  EXPECT_EQ(Read(api::caffe2_slice(context(), Matrix(), Tensor<int32_t>({2}, {0, 1}),
+                                   Tensor<int64_t>({2}, {-1, 3}))),
+            expected);
 }
 
 TEST_P(Caffe2Slice, ClipsAndKeepsLaterAxesWhole) {
-  EXPECT_EQ(Read(api::caffe2_slice(context(), Matrix(), {1}, {99})), Array::Of<float>({1, 4}, {5, 6, 7, 8}));
+  EXPECT_EQ(Read(api::caffe2_slice(context(), Matrix(), {1}, {99})),
+            Array::Of<float>({1, 4}, {5, 6, 7, 8}));
 }
 
 TEST_P(Caffe2Slice, RefusesBadBounds) {
   EXPECT_REFUSED(api::caffe2_slice(context(), Matrix(), {-4}, {1}), INVALID_ARGUMENT,
                  "caffe2_slice: starts[0] must be at least -3 on an axis of length 2, got -4");
-  EXPECT_REFUSED(api::caffe2_slice(context(), Matrix(), {0, 3}, {2, 1}), INVALID_ARGUMENT, "ends[1] must not lie before starts[1]");
-  EXPECT_REFUSED(api::caffe2_slice(context(), Matrix(), {0, 0, 0}, {1, 1, 1}), INVALID_ARGUMENT, "starts must have at most 2 entries");
-  EXPECT_REFUSED(api::caffe2_slice(context(), Matrix(), Tensor<float>({1}, {0}), {1}), INVALID_ARGUMENT, "int32 or int64 tensor");
+  EXPECT_REFUSED(api::caffe2_slice(context(), Matrix(), {0, 3}, {2, 1}), INVALID_ARGUMENT,
+                 "ends[1] must not lie before starts[1]");
+  EXPECT_REFUSED(api::caffe2_slice(context(), Matrix(), {0, 0, 0}, {1, 1, 1}), INVALID_ARGUMENT,
+                 "starts must have at most 2 entries");
+  EXPECT_REFUSED(api::caffe2_slice(context(), Matrix(), Tensor<float>({1}, {0}), {1}),
+                 INVALID_ARGUMENT, "int32 or int64 tensor");
 }
 
 PHI_KERNEL_SUITE(Caffe2SliceGrad, Caffe2Test);

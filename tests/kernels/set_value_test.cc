@@ -9,7 +9,8 @@ class AssignmentTest : public SliceTest {
   DDim DrawValueDims(const SliceCase& slice) {
     const DDim target = slice.out_dims();
     DDim dims;
-    for (auto axis = static_cast<int>(Draw(0, 1) * Draw(0, target.size())); axis < target.size(); ++axis) {
+    for (auto axis = static_cast<int>(Draw(0, 1) * Draw(0, target.size())); axis < target.size();
+         ++axis) {
       dims.push_back(Draw(0, 2) == 0 ? 1 : target[axis]);
     }
     return dims;
@@ -23,12 +24,13 @@ class AssignmentTest : public SliceTest {
   }
 
   static std::vector<Attribute> Attributes(const SliceCase& slice) {
-    return {IntArray(slice.starts()), IntArray(slice.ends()), IntArray(slice.steps()), slice.axes<int64_t>(),
-            std::vector<int64_t>(), std::vector<int64_t>()};
+    return {IntArray(slice.starts()), IntArray(slice.ends()), IntArray(slice.steps()),
+            slice.axes<int64_t>(),    std::vector<int64_t>(), std::vector<int64_t>()};
   }
 
   // Into a new tensor, and in place. `target` is the first input and the first output.
-  void CheckBothForms(std::string_view kernel, TestTensor& target, std::vector<KernelContext::Input> more_inputs,
+  void CheckBothForms(std::string_view kernel, TestTensor& target,
+                      std::vector<KernelContext::Input> more_inputs,
                       const std::vector<Attribute>& attributes, const Array& expected) {
     more_inputs.insert(more_inputs.begin(), &std::as_const(target).tensor());
     DenseTensor out;
@@ -60,11 +62,13 @@ TEST_P(SetValue, MatchesReference) {
 
 TEST_P(SetValue, RefusesBeforeWriting) {
   TestTensor x = Make(DataType::UINT8, {6});
-  EXPECT_REFUSED(api::set_value_(context(), x.tensor(), {0}, {2}, {1}, {0}, {}, {}, {2}, {1, 256}), INVALID_ARGUMENT,
-                 "set_value: values must fit in uint8 like x, got 256");
-  EXPECT_REFUSED(api::set_value_(context(), x.tensor(), {0}, {2}, {1}, {0}, {}, {}, {2}, {1}), INVALID_ARGUMENT,
+  EXPECT_REFUSED(api::set_value_(context(), x.tensor(), {0}, {2}, {1}, {0}, {}, {}, {2}, {1, 256}),
+                 INVALID_ARGUMENT, "set_value: values must fit in uint8 like x, got 256");
+  EXPECT_REFUSED(api::set_value_(context(), x.tensor(), {0}, {2}, {1}, {0}, {}, {}, {2}, {1}),
+                 INVALID_ARGUMENT,
                  "values must have the 2 numbers that the shape [2] holds, got 1");
-  EXPECT_REFUSED(api::set_value_(context(), x.tensor(), {0}, {2}, {0}, {0}, {}, {}, {}, {1}), INVALID_ARGUMENT, "steps must not hold 0");
+  EXPECT_REFUSED(api::set_value_(context(), x.tensor(), {0}, {2}, {0}, {0}, {}, {}, {}, {1}),
+                 INVALID_ARGUMENT, "steps must not hold 0");
   EXPECT_TRUE(x.IsUnchanged());
 }
 
@@ -92,19 +96,24 @@ TEST_P(SetValueWithTensor, MatchesReference) {
 TEST_P(SetValueWithTensor, ValuesLineUpWithDroppedAndNewAxes) {
   const DenseTensor x = Make(Array(DataType::INT32, {2, 3})).tensor();
   // x[:, 1] = [7, 8], then x[1, :, None] = [[7], [8], [9]].
-  EXPECT_EQ(Read(api::set_value_with_tensor(context(), x, Tensor<int32_t>({2}, {7, 8}), {1}, {2}, {1}, {1}, {1})),
+  EXPECT_EQ(Read(api::set_value_with_tensor(context(), x, Tensor<int32_t>({2}, {7, 8}), {1}, {2},
+                                            {1}, {1}, {1})),
             Array::Of<int32_t>({2, 3}, {0, 7, 0, 0, 8, 0}));
-  EXPECT_EQ(Read(api::set_value_with_tensor(context(), x, Tensor<int32_t>({1, 3, 1}, {7, 8, 9}), {1}, {2}, {1}, {0}, {0}, {2})),
+  EXPECT_EQ(Read(api::set_value_with_tensor(context(), x, Tensor<int32_t>({1, 3, 1}, {7, 8, 9}),
+                                            {1}, {2}, {1}, {0}, {0}, {2})),
             Array::Of<int32_t>({2, 3}, {0, 0, 0, 7, 8, 9}));
 }
 
 TEST_P(SetValueWithTensor, RefusesValuesThatDoNotFit) {
   DenseTensor x = Six();
-  EXPECT_REFUSED(api::set_value_with_tensor(context(), x, Six(), {0}, {3}, {1}, {0}), INVALID_ARGUMENT,
+  EXPECT_REFUSED(api::set_value_with_tensor(context(), x, Six(), {0}, {3}, {1}, {0}),
+                 INVALID_ARGUMENT,
                  "set_value_with_tensor: values must broadcast to the slice's shape [3], got [6]");
-  EXPECT_REFUSED(api::set_value_with_tensor(context(), x, Tensor<float>({}, {1}), {0}, {3}, {1}, {0}), INVALID_TYPE,
-                 "values must be int32 like x, got float32");
-  EXPECT_REFUSED(api::set_value_with_tensor_(context(), x, x.Slice(0, 3), {1}, {4}, {1}, {0}), INVALID_ARGUMENT, "out must not overlap values");
+  EXPECT_REFUSED(
+      api::set_value_with_tensor(context(), x, Tensor<float>({}, {1}), {0}, {3}, {1}, {0}),
+      INVALID_TYPE, "values must be int32 like x, got float32");
+  EXPECT_REFUSED(api::set_value_with_tensor_(context(), x, x.Slice(0, 3), {1}, {4}, {1}, {0}),
+                 INVALID_ARGUMENT, "out must not overlap values");
 }
 
 PHI_KERNEL_SUITE(SetValueGrad, AssignmentTest);
@@ -113,8 +122,11 @@ TEST_P(SetValueGrad, MatchesReference) {
   ForEachSample([&](const SliceSample& sample) {
     const SliceCase& slice = sample.slice;
     // Sparse ones, so that every sum is exact in the type it is made in.
-    const auto sparse = [&](int64_t) { return Draw(0, 99) < 30 * 200 / (200 + product(slice.dims)) + 1; };
-    const TestTensor out_grad = Make(Array::Generate(sample.dtype, slice.dims, sparse), sample.output_layout);
+    const auto sparse = [&](int64_t) {
+      return Draw(0, 99) < 30 * 200 / (200 + product(slice.dims)) + 1;
+    };
+    const TestTensor out_grad =
+        Make(Array::Generate(sample.dtype, slice.dims, sparse), sample.output_layout);
     const DenseTensor values({sample.dtype, DrawValueDims(slice)});
     const Array part = slice.Gather(out_grad.values());
     const std::vector<int64_t> targets = BroadcastIndices(values.dims(), part.dims);
@@ -125,9 +137,11 @@ TEST_P(SetValueGrad, MatchesReference) {
     ForEachVariant({}, [&] {
       DenseTensor x_grad;
       values_grad.Restore();
-      Call("set_value_grad", sample.dtype, {&values, &out_grad.tensor()}, Attributes(slice), {&x_grad, &values_grad.tensor()});
+      Call("set_value_grad", sample.dtype, {&values, &out_grad.tensor()}, Attributes(slice),
+           {&x_grad, &values_grad.tensor()});
       ASSERT_EQ(Read(x_grad), Assigned(slice, out_grad.values(), Array(sample.dtype, {})));
-      ASSERT_TRUE(values_grad.Holds(Array::Generate(sample.dtype, values.dims(), [&](int64_t i) { return sums[i]; })));
+      ASSERT_TRUE(values_grad.Holds(
+          Array::Generate(sample.dtype, values.dims(), [&](int64_t i) { return sums[i]; })));
     });
   });
 }
@@ -137,11 +151,13 @@ TEST_P(SetValueGrad, LongSumsKeepTheirPrecision) {
   const DenseTensor ones = Tensor<float>({}, {1}).View({rows, 2}, {0, 0});
   const DenseTensor values({DataType::FLOAT32, {2}});
   DenseTensor values_grad;
-  Call("set_value_grad", DataType::FLOAT32, {&values, &ones}, Attributes({ones.dims(), {}}), {static_cast<DenseTensor*>(nullptr), &values_grad});
+  Call("set_value_grad", DataType::FLOAT32, {&values, &ones}, Attributes({ones.dims(), {}}),
+       {static_cast<DenseTensor*>(nullptr), &values_grad});
   EXPECT_EQ(Read(values_grad), Array::Of<float>({2}, {rows, rows}));
 
   const DenseTensor halves = Tensor<bfloat16>({}, {bfloat16(1)}).View({600}, {0});
-  const auto [x_grad, sum] = api::set_value_with_tensor_grad(context(), DenseTensor(), halves, {}, {}, {}, {});
+  const auto [x_grad, sum] =
+      api::set_value_with_tensor_grad(context(), DenseTensor(), halves, {}, {}, {}, {});
   EXPECT_EQ(Read(sum), Array::Of<bfloat16>({}, {bfloat16(600)}));
 }
 

@@ -17,12 +17,14 @@ class ArrayTest : public SliceTest {
     return {IntArray{range.start}, IntArray{range.end}};
   };
   DescribeRange strided_ = [](SliceCase::Range& range) -> std::vector<Attribute> {
-    return {std::vector{0}, IntArray{range.start}, IntArray{range.end}, IntArray{range.step}, std::vector<int>(), std::vector<int>()};
+    return {std::vector{0},       IntArray{range.start}, IntArray{range.end},
+            IntArray{range.step}, std::vector<int>(),    std::vector<int>()};
   };
 
   // An entry of these dims in a layout drawn at random.
   void Append(DataType dtype, const DDim& dims, TensorArray* array, Arrays* values) {
-    const TestTensor entry = Make(dtype, dims, kInputLayouts[Draw(0, 1) * Draw(0, kInputLayouts.size() - 1)]);
+    const TestTensor entry =
+        Make(dtype, dims, kInputLayouts[Draw(0, 1) * Draw(0, kInputLayouts.size() - 1)]);
     array->push_back(entry.tensor());
     values->push_back(entry.values());
   }
@@ -41,7 +43,8 @@ class ArrayTest : public SliceTest {
 
   void CheckRanges(std::string_view kernel, const DescribeRange& describe, bool gradient) {
     for (const DataType dtype : kAllDataTypes) {
-      for (SliceCase::Range range : {SliceCase::Range{0, 1, -1, 2}, {0, -1, kBeforeStart, -3}, {0, -99, 99, 1}}) {
+      for (SliceCase::Range range :
+           {SliceCase::Range{0, 1, -1, 2}, {0, -1, kBeforeStart, -3}, {0, -99, 99, 1}}) {
         const std::vector<Attribute> attributes = describe(range);
         Arrays entries;
         const TensorArray x = Ragged(dtype, Draw(0, 8), &entries);
@@ -60,7 +63,8 @@ class ArrayTest : public SliceTest {
         }
         ForEachVariant(kArrayRoutes, [&] {
           TensorArray out;
-          gradient ? Call(kernel, dtype, {&x, &out_grad}, attributes, {&out}) : Call(kernel, dtype, {&x}, attributes, {&out});
+          gradient ? Call(kernel, dtype, {&x, &out_grad}, attributes, {&out})
+                   : Call(kernel, dtype, {&x}, attributes, {&out});
           ASSERT_EQ(ReadAll(out), expected);
         });
       }
@@ -94,16 +98,18 @@ TEST_P(SliceArray, WritesIntoGivenEntries) {
   EXPECT_EQ(Read(out[0]), Read(x[0]));
   EXPECT_TRUE(second.Holds(Read(x[1])));
   TensorArray aliased = {x[0]};
-  EXPECT_REFUSED(Call("slice_array", DataType::INT32, {&x}, {IntArray{0}, IntArray{1}}, {&aliased}), INVALID_ARGUMENT,
-                 "slice_array: out[0] must not overlap input[0]");
+  EXPECT_REFUSED(Call("slice_array", DataType::INT32, {&x}, {IntArray{0}, IntArray{1}}, {&aliased}),
+                 INVALID_ARGUMENT, "slice_array: out[0] must not overlap input[0]");
 }
 
 TEST_P(SliceArray, RefusesUnwrittenAndMixedEntries) {
   const TensorArray holed = {Six(), DenseTensor(), Six()};
   EXPECT_EQ(api::slice_array(context(), holed, {2}, {3}).size(), 1);
-  EXPECT_REFUSED(api::slice_array(context(), holed, {0}, {3}), PRECONDITION_NOT_MET, "slice_array: input[1] is needed, but was never written");
+  EXPECT_REFUSED(api::slice_array(context(), holed, {0}, {3}), PRECONDITION_NOT_MET,
+                 "slice_array: input[1] is needed, but was never written");
   const TensorArray mixed = {Six(), Tensor<float>({}, {1})};
-  EXPECT_REFUSED(api::slice_array(context(), mixed, {0}, {1}), INVALID_TYPE, "input[1] must be int32 like the entries before it");
+  EXPECT_REFUSED(api::slice_array(context(), mixed, {0}, {1}), INVALID_TYPE,
+                 "input[1] must be int32 like the entries before it");
 }
 
 PHI_KERNEL_SUITE(SliceArrayGrad, ArrayTest);
@@ -112,8 +118,10 @@ TEST_P(SliceArrayGrad, MatchesReference) { CheckRanges("slice_array_grad", unit_
 
 TEST_P(SliceArrayGrad, RefusesAnOutGradThatDoesNotFit) {
   const TensorArray x = {Six(), Six()};
-  EXPECT_REFUSED(api::slice_array_grad(context(), x, x, {0}, {1}), INVALID_ARGUMENT, "out_grad must have the slice's 1 entries, got 2");
-  EXPECT_REFUSED(api::slice_array_grad(context(), x, {Six().Slice(0, 2)}, {1}, {2}), INVALID_ARGUMENT,
+  EXPECT_REFUSED(api::slice_array_grad(context(), x, x, {0}, {1}), INVALID_ARGUMENT,
+                 "out_grad must have the slice's 1 entries, got 2");
+  EXPECT_REFUSED(api::slice_array_grad(context(), x, {Six().Slice(0, 2)}, {1}, {2}),
+                 INVALID_ARGUMENT,
                  "slice_array_grad: out_grad[0] must have the shape [6] of input[1], got [2]");
 }
 
@@ -130,7 +138,8 @@ TEST_P(SliceArrayDense, CopiesOneEntry) {
 }
 
 TEST_P(SliceArrayDense, RefusesAnIndexOutside) {
-  EXPECT_REFUSED(api::slice_array_dense(context(), {Six()}, {1}), OUT_OF_RANGE, "slice_array_dense: starts must lie in [-1, 1) for an array of 1, got 1");
+  EXPECT_REFUSED(api::slice_array_dense(context(), {Six()}, {1}), OUT_OF_RANGE,
+                 "slice_array_dense: starts must lie in [-1, 1) for an array of 1, got 1");
 }
 
 PHI_KERNEL_SUITE(SliceArrayDenseGrad, ArrayTest);
@@ -149,12 +158,15 @@ PHI_KERNEL_SUITE(StridedSliceArray, ArrayTest);
 TEST_P(StridedSliceArray, MatchesReference) { CheckRanges("strided_slice_array", strided_, false); }
 
 TEST_P(StridedSliceArray, HasOneAxis) {
-  EXPECT_REFUSED(api::strided_slice_array(context(), {Six()}, {1}, {0}, {1}, {1}), INVALID_ARGUMENT, "axes must lie in [-1, 1)");
+  EXPECT_REFUSED(api::strided_slice_array(context(), {Six()}, {1}, {0}, {1}, {1}), INVALID_ARGUMENT,
+                 "axes must lie in [-1, 1)");
 }
 
 PHI_KERNEL_SUITE(StridedSliceArrayGrad, ArrayTest);
 
-TEST_P(StridedSliceArrayGrad, MatchesReference) { CheckRanges("strided_slice_array_grad", strided_, true); }
+TEST_P(StridedSliceArrayGrad, MatchesReference) {
+  CheckRanges("strided_slice_array_grad", strided_, true);
+}
 
 TEST_P(StridedSliceArrayGrad, SizesItsOutputAndReadsOnlyShapes) {
   TensorArray x(3);
@@ -162,7 +174,8 @@ TEST_P(StridedSliceArrayGrad, SizesItsOutputAndReadsOnlyShapes) {
   x[2].Resize({6});
   TensorArray x_grad(7);
   WithContext([&](const auto& device) {
-    StridedSliceArrayGradKernel<int32_t>(device, x, TensorArray{Six()}, {0}, {2}, {1}, {-1}, {}, {0}, &x_grad);
+    StridedSliceArrayGradKernel<int32_t>(device, x, TensorArray{Six()}, {0}, {2}, {1}, {-1}, {},
+                                         {0}, &x_grad);
   });
   ASSERT_EQ(x_grad.size(), 3);
   EXPECT_EQ(Read(x_grad[0]), Array(DataType::INT32, {2}));

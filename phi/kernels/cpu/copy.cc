@@ -63,11 +63,13 @@ void RunFill(const CPUContext& context, const TensorView& destination, const voi
 
 std::optional<EigenSlice> AsBatchEntry(const CPUContext& /*context*/, const CopyJob& job) {
   const bool is_one_run = job.loop.count() == 1;
-  if (job.bytes() >= cpu::kGrainBytes || (job.run < cpu::kCacheLine && !is_one_run)) return std::nullopt;
+  if (job.bytes() >= cpu::kGrainBytes || (job.run < cpu::kCacheLine && !is_one_run))
+    return std::nullopt;
   return AsEigenSlice(job, 1);
 }
 
-DenseTensor FromHost(const CPUContext& /*context*/, const void* elements, const DenseTensorMeta& meta) {
+DenseTensor FromHost(const CPUContext& /*context*/, const void* elements,
+                     const DenseTensorMeta& meta) {
   return DenseTensor::Borrow(elements, meta);
 }
 

@@ -5,6 +5,7 @@
 #include <cstring>
 
 #include "phi/kernels/cpu/dispatch.h"
+#include "phi/kernels/cpu/pieces.h"
 #include "phi/kernels/cpu/tuning.h"
 #include "phi/kernels/funcs/index_walker.h"
 
@@ -20,9 +21,6 @@ namespace phi::inline v1::cpu::HWY_NAMESPACE {
 namespace {
 
 using funcs::CopyJob;
-using funcs::kDst;
-using funcs::kSrc;
-using Stride = std::array<int64_t, 2>;
 
 template <int kChunk>
 HWY_INLINE void MoveChunk(std::byte* to, const std::byte* from) {
@@ -34,7 +32,8 @@ template <int kChunk>
 void CopyRunsBy(std::byte* to, const std::byte* from, Stride stride, int64_t count, int64_t run) {
   if (run == kChunk) {
 #pragma GCC unroll 4
-    for (int64_t i = 0; i < count; ++i) MoveChunk<kChunk>(to + i * stride[kDst], from + i * stride[kSrc]);
+    for (int64_t i = 0; i < count; ++i)
+      MoveChunk<kChunk>(to + i * stride[kDst], from + i * stride[kSrc]);
     return;
   }
   for (int64_t i = 0; i < count; ++i, to += stride[kDst], from += stride[kSrc]) {
@@ -44,11 +43,12 @@ void CopyRunsBy(std::byte* to, const std::byte* from, Stride stride, int64_t cou
 }
 
 void CopyLongRuns(std::byte* to, const std::byte* from, Stride stride, int64_t count, int64_t run) {
-  for (int64_t i = 0; i < count; ++i) std::memcpy(to + i * stride[kDst], from + i * stride[kSrc], run);
+  for (int64_t i = 0; i < count; ++i)
+    std::memcpy(to + i * stride[kDst], from + i * stride[kSrc], run);
 }
 
 auto RunCopier(int64_t run) {
-  constexpr std::array kByChunk = {CopyRunsBy<1>, CopyRunsBy<2>,  CopyRunsBy<4>, CopyRunsBy<8>,
+  constexpr std::array kByChunk = {CopyRunsBy<1>,  CopyRunsBy<2>,  CopyRunsBy<4>, CopyRunsBy<8>,
                                    CopyRunsBy<16>, CopyRunsBy<32>, CopyRunsBy<64>};
   if (run >= kLongRunBytes) return CopyLongRuns;
   return kByChunk[std::bit_width(static_cast<uint64_t>(std::min(run, kCacheLine))) - 1];
@@ -74,7 +74,8 @@ class LongRunWeaver {
   static int64_t max_steps() { return 1; }
 
   // A thread's share may begin and end inside a run.
-  void Append(LineWriter& out, const std::byte* to, const std::byte* from, int64_t /*count*/) const {
+  void Append(LineWriter& out, const std::byte* to, const std::byte* from,
+              int64_t /*count*/) const {
     const int64_t done = out.cursor() - to;
     const int64_t wanted = std::min(run_, out.end() - to);
     if (wanted > done) out.Append(from + done, wanted - done);
@@ -91,7 +92,8 @@ class ShortRunWeaver {
 
   int64_t max_steps() const { return (kStageBytes - run_) / stride_[kDst] + 1; }
 
-  void Append(LineWriter& out, const std::byte* /*to*/, const std::byte* from, int64_t count) const {
+  void Append(LineWriter& out, const std::byte* /*to*/, const std::byte* from,
+              int64_t count) const {
     const int64_t bytes = (count - 1) * stride_[kDst] + run_;
     std::byte* claimed = out.Claim(bytes);
     if (stride_[kDst] != run_) std::memset(claimed, 0, bytes);
@@ -121,9 +123,12 @@ class ShuffleWeaver {
     }
   }
 
-  int64_t max_steps() const { return kStageBytes / (shuffle_.steps * stride_[kDst]) * shuffle_.steps; }
+  int64_t max_steps() const {
+    return kStageBytes / (shuffle_.steps * stride_[kDst]) * shuffle_.steps;
+  }
 
-  void Append(LineWriter& out, const std::byte* /*to*/, const std::byte* from, int64_t count) const {
+  void Append(LineWriter& out, const std::byte* /*to*/, const std::byte* from,
+              int64_t count) const {
     const int64_t bytes = (count - 1) * stride_[kDst] + step_bytes_;
     std::byte* claimed = out.Claim(bytes);
     const Stride hop = {shuffle_.steps * stride_[kDst], shuffle_.steps * stride_[kSrc]};
@@ -141,7 +146,8 @@ class ShuffleWeaver {
     for (; done < windows; ++done) {
       for (int64_t byte = 0; byte < std::min(hop[kDst], bytes - done * hop[kDst]); ++byte) {
         const int index = shuffle_.source[byte];
-        claimed[done * hop[kDst] + byte] = index == Shuffle::kZero ? std::byte{0} : window[done * hop[kSrc] + index];
+        claimed[done * hop[kDst] + byte] =
+            index == Shuffle::kZero ? std::byte{0} : window[done * hop[kSrc] + index];
       }
     }
   }
@@ -157,13 +163,22 @@ class ShuffleWeaver {
 #else
     const hn::FixedTag<uint8_t, kBytes> tag;
     hn::Vec<decltype(tag)> control[kVectors];
-    for (int vector = 0; vector < kVectors; ++vector) control[vector] = hn::LoadU(tag, control_[vector]);
+    for (int vector = 0; vector < kVectors; ++vector)
+      control[vector] = hn::LoadU(tag, control_[vector]);
+    // A mirror runs a third faster with rising reads. Its stores do not overlap, so any order will
+    // do.
+    if (hop[kSrc] < 0 && hop[kDst] == kBytes && windows > 0) {
+      from += (windows - 1) * hop[kSrc];
+      to += (windows - 1) * hop[kDst];
+      hop = {-hop[0], -hop[1]};
+    }
 #pragma GCC unroll 4
     for (int64_t i = 0; i < windows; ++i) {
       const auto* window = reinterpret_cast<const uint8_t*>(from + i * hop[kSrc]);
       auto result = hn::Zero(tag);
       for (int vector = 0; vector < kVectors; ++vector) {
-        result = hn::Or(result, hn::TableLookupBytesOr0(hn::LoadU(tag, window + vector * kBytes), control[vector]));
+        result = hn::Or(result, hn::TableLookupBytesOr0(hn::LoadU(tag, window + vector * kBytes),
+                                                        control[vector]));
       }
       hn::StoreU(result, tag, reinterpret_cast<uint8_t*>(to + i * hop[kDst]));
     }
@@ -179,24 +194,9 @@ class ShuffleWeaver {
   uint8_t control_[kVectors][kBytes];
 };
 
-// The last step of the loop's outer `rank` axes whose destination starts at or before `address`.
-struct Step {
-  int64_t index = 0;
-  std::byte* destination;
-};
-
-Step StepAt(const funcs::StridedLoop<2>& loop, int rank, const std::byte* address) {
-  Step step = {0, loop.base[kDst]};
-  for (int axis = 0; axis < rank && address > loop.base[kDst]; ++axis) {
-    const auto [size, stride] = loop.axes[axis];
-    const int64_t coordinate = std::min((address - step.destination) / stride[kDst], size - 1);
-    step = {step.index * size + coordinate, step.destination + coordinate * stride[kDst]};
-  }
-  return step;
-}
-
 template <typename Weaver>
-void WeaveWith(const Weaver& weaver, const CopyJob& job, int rank, bool stream, std::byte* begin, std::byte* end) {
+void WeaveWith(const Weaver& weaver, const CopyJob& job, int rank, bool stream, std::byte* begin,
+               std::byte* end) {
   if constexpr (!std::is_same_v<Weaver, LongRunWeaver>) {
     // A share's edge that falls inside a step moves back to that step's start.
     const int64_t step_bytes = job.loop.Reach(kDst, rank).high + job.run;
@@ -205,21 +205,22 @@ void WeaveWith(const Weaver& weaver, const CopyJob& job, int rank, bool stream, 
       if (*edge > start && *edge < start + step_bytes) *edge = start;
     }
   }
-  const Stride stride = job.loop.axes[rank - 1].stride;
-  const int64_t max_steps = weaver.max_steps();
+  // A step that starts before the share has been written, unless it is a long run.
+  const bool skip_partial = !std::is_same_v<Weaver, LongRunWeaver>;
+  Pieces piece(job.loop, rank, weaver.max_steps(), {begin, end}, skip_partial);
+  Pieces ahead = piece;
+  const SourceShape source = {job.loop.Reach(kSrc, rank), job.run,
+                              job.loop.axes[rank - 1].stride[kSrc]};
+  int64_t lead = 0;
   LineWriter out(begin, end, stream);
-  funcs::LineWalker<2> line(job.loop, rank, StepAt(job.loop, rank, begin).index);
-  for (bool more = begin < end; more && line.address(kDst) < end; more = line.NextLine()) {
-    const std::byte* to = line.address(kDst);
-    const std::byte* from = line.address(kSrc);
-    int64_t steps = line.left_in_line();
-    if (to + (steps - 1) * stride[kDst] >= end) steps = funcs::CeilDiv(end - to, stride[kDst]);
-    // A step that starts before the share has been written, unless it is a long run.
-    int64_t done = to < begin && !std::is_same_v<Weaver, LongRunWeaver> ? 1 : 0;
-    for (; done < steps; done += max_steps) {
-      out.ZeroUpTo(to + done * stride[kDst]);
-      weaver.Append(out, to + done * stride[kDst], from + done * stride[kSrc], std::min(max_steps, steps - done));
+  for (; piece.steps() > 0; piece.Next()) {
+    for (; stream && lead < kPrefetchBytes && ahead.steps() > 0; ahead.Next()) {
+      source.Prefetch(ahead.from(), ahead.steps());
+      lead += source.Bytes(ahead.steps());
     }
+    lead -= source.Bytes(piece.steps());
+    out.ZeroUpTo(piece.to());
+    weaver.Append(out, piece.to(), piece.from(), piece.steps());
   }
   out.ZeroUpTo(end);
   out.Finish();

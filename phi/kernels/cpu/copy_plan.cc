@@ -21,8 +21,9 @@ std::optional<Shuffle> ShuffleAlong(const CopyJob& job, int axis) {
   const OffsetRange inside = job.loop.Reach(kSrc, axis + 1);
   const int64_t step_window = inside.high - inside.low + job.run;
   if (stride[kDst] > Shuffle::kBytes || step_window > kMaxWindow) return std::nullopt;
-  const int64_t steps = std::min({size, Shuffle::kBytes / stride[kDst],
-                                  (kMaxWindow - step_window) / std::max<int64_t>(std::abs(stride[kSrc]), 1) + 1});
+  const int64_t steps =
+      std::min({size, Shuffle::kBytes / stride[kDst],
+                (kMaxWindow - step_window) / std::max<int64_t>(std::abs(stride[kSrc]), 1) + 1});
 
   funcs::StridedLoop<2> pattern = job.loop;
   for (int outer = 0; outer < axis; ++outer) pattern.axes[outer].size = 1;
@@ -32,15 +33,18 @@ std::optional<Shuffle> ShuffleAlong(const CopyJob& job, int axis) {
   if (pattern.count() <= vectors) return std::nullopt;
 
   // The window's spare bytes lie in the direction of travel, so only a line's end can overrun.
-  const int64_t offset = stride[kSrc] < 0 ? reach.high + job.run - vectors * Shuffle::kBytes : reach.low;
-  Shuffle shuffle = {axis, static_cast<int>(steps), static_cast<int>(offset), static_cast<int>(vectors), {}};
+  const int64_t offset =
+      stride[kSrc] < 0 ? reach.high + job.run - vectors * Shuffle::kBytes : reach.low;
+  Shuffle shuffle = {
+      axis, static_cast<int>(steps), static_cast<int>(offset), static_cast<int>(vectors), {}};
   shuffle.source.fill(Shuffle::kZero);
   funcs::LineWalker<2> line(pattern, pattern.rank, 0);
   do {
     for (int64_t i = 0; i < pattern.inner().size; ++i) {
       const int64_t to = line.offset(kDst) + i * pattern.inner().stride[kDst];
       const int64_t from = line.offset(kSrc) + i * pattern.inner().stride[kSrc] - offset;
-      for (int64_t byte = 0; byte < job.run; ++byte) shuffle.source[to + byte] = static_cast<uint8_t>(from + byte);
+      for (int64_t byte = 0; byte < job.run; ++byte)
+        shuffle.source[to + byte] = static_cast<uint8_t>(from + byte);
     }
   } while (line.NextLine());
   return shuffle;
@@ -60,13 +64,15 @@ CopyPlan PlanCopy(const CopyJob& job, const funcs::Routing& routing) {
   const int64_t bytes = job.bytes();
   const int64_t written = std::max(bytes, job.zeroed.size());
   // A short run still costs its cache line, unless its neighbours share it.
-  const int64_t read = std::max(bytes, job.loop.count() * std::min(std::abs(job.loop.inner().stride[kSrc]), kCacheLine));
+  const int64_t read = std::max(
+      bytes, job.loop.count() * std::min(std::abs(job.loop.inner().stride[kSrc]), kCacheLine));
   const bool sequential = job.is_sequential();
   CopyPlan plan = {route::kWalk, read + written, false, std::nullopt, std::nullopt};
   plan.stream = sequential && ShouldStream(plan.traffic, routing);
 
   const bool sparse = bytes * kSparseRatio <= job.zeroed.size();
-  if (routing.Wants(route::kEigen, job.has_holes() ? sparse && job.run >= kCacheLine : job.run >= kLongRunBytes)) {
+  const bool long_runs = job.run >= (plan.stream ? kSelfPrefetchingBytes : kLongRunBytes);
+  if (routing.Wants(route::kEigen, job.has_holes() ? sparse && job.run >= kCacheLine : long_runs)) {
     plan.slice = funcs::AsEigenSlice(job, 1);
   }
   if (!plan.slice && sequential && routing.Wants(route::kShuffle, written > kTinyBytes)) {
@@ -76,7 +82,8 @@ CopyPlan PlanCopy(const CopyJob& job, const funcs::Routing& routing) {
     plan.route = route::kEigen;
   } else if (plan.shuffle) {
     plan.route = route::kShuffle;
-  } else if (sequential && routing.Wants(route::kWeave, plan.stream || (job.has_holes() && written > kTinyBytes))) {
+  } else if (sequential && routing.Wants(route::kWeave, plan.stream || (job.has_holes() &&
+                                                                        written > kTinyBytes))) {
     plan.route = route::kWeave;
   }
   return plan;

@@ -25,7 +25,7 @@
 #endif
 
 // The version of `function` for an Isa.
-#define PHI_FOR_ISA(isa, function)                              \
-  ((isa) == ::phi::Isa::kAvx512 ? &PHI_FOR_AVX512(function)     \
-   : (isa) == ::phi::Isa::kAvx2 ? &PHI_FOR_AVX2(function)       \
+#define PHI_FOR_ISA(isa, function)                          \
+  ((isa) == ::phi::Isa::kAvx512 ? &PHI_FOR_AVX512(function) \
+   : (isa) == ::phi::Isa::kAvx2 ? &PHI_FOR_AVX2(function)   \
                                 : &HWY_STATIC_DISPATCH(function))

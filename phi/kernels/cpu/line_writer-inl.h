@@ -21,10 +21,6 @@ namespace phi::inline v1::cpu::HWY_NAMESPACE {
 
 namespace hn = hwy::HWY_NAMESPACE;
 
-inline int64_t OffsetInLine(const std::byte* address) {
-  return reinterpret_cast<int64_t>(address) & (kCacheLine - 1);
-}
-
 // Writes whole aligned cache lines without reading them first. A null source gives zeros.
 inline void StreamLines(std::byte* destination, const std::byte* source, int64_t bytes) {
 #if HWY_TARGET == HWY_SCALAR
@@ -49,7 +45,8 @@ inline void CopyRun(std::byte* destination, const std::byte* source, int64_t byt
     if (streamed) {
       StreamLines(destination, source, count);
     } else {
-      source != nullptr ? std::memcpy(destination, source, count) : std::memset(destination, 0, count);
+      source != nullptr ? std::memcpy(destination, source, count)
+                        : std::memset(destination, 0, count);
     }
     destination += count;
     if (source != nullptr) source += count;
@@ -69,7 +66,11 @@ class LineWriter {
   static constexpr int64_t kSlack = kCacheLine;
 
   LineWriter(std::byte* begin, std::byte* end, bool stream)
-      : begin_(begin), end_(end), cursor_(begin), window_(begin - OffsetInLine(begin)), stream_(stream) {}
+      : begin_(begin),
+        end_(end),
+        cursor_(begin),
+        window_(begin - OffsetInLine(begin)),
+        stream_(stream) {}
 
   std::byte* cursor() const { return cursor_; }
   std::byte* end() const { return end_; }

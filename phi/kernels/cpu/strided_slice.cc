@@ -49,7 +49,8 @@ struct SliceDriver<CPUContext> {
       const int64_t bytes = std::min(slice.run - skipped, end - begin);
       std::byte* strided = reinterpret_cast<std::byte*>(&evaluator.coeffRef(index)) + skipped;
       std::byte* dense = slice.dense != nullptr ? slice.dense + begin : nullptr;
-      loops.copy_run(slice.scatters ? strided : dense, slice.scatters ? dense : strided, bytes, stream);
+      loops.copy_run(slice.scatters ? strided : dense, slice.scatters ? dense : strided, bytes,
+                     stream);
       begin += bytes;
     }
   }

@@ -7,6 +7,10 @@ namespace phi::inline v1::cpu {
 
 inline constexpr int64_t kCacheLine = 64;
 
+inline int64_t OffsetInLine(const void* address) {
+  return reinterpret_cast<int64_t>(address) & (kCacheLine - 1);
+}
+
 // Bytes read and written that are worth a thread: waking one costs about a microsecond.
 inline constexpr int64_t kGrainBytes = 128 << 10;
 
@@ -14,8 +18,14 @@ inline constexpr int64_t kGrainBytes = 128 << 10;
 // in the last-level cache.
 inline constexpr int64_t kStreamBytes = 24 << 20;
 
-// The buffer in which streamed lines are put together.
-inline constexpr int64_t kStageBytes = 2048;
+// The buffer in which streamed lines are put together. Larger ones make reads and writes take
+// turns; smaller ones spend their time flushing.
+inline constexpr int64_t kStageBytes = 1024;
+
+// How far ahead a streamed copy prefetches. It doubles the speed of rows with gaps between them.
+inline constexpr int64_t kPrefetchBytes = 4096;
+// In a run this long the hardware's prefetcher does as well.
+inline constexpr int64_t kSelfPrefetchingBytes = 16 << 10;
 
 // A run this long is copied straight to memory, and hides the cost of Eigen's index arithmetic.
 inline constexpr int64_t kLongRunBytes = 1024;

@@ -10,7 +10,8 @@ namespace phi::inline v1::funcs {
 
 // destination += source, for views of one shape and dtype.
 template <typename Context>
-PHI_API void AddInto(const Context& context, const TensorView& destination, const TensorView& source);
+PHI_API void AddInto(const Context& context, const TensorView& destination,
+                     const TensorView& source);
 
 // Sums `source` over the axes along which `destination` broadcasts to it.
 template <typename Context>

@@ -19,7 +19,8 @@ template <typename T>
 struct AddElement {
   PHI_INLINE void operator()(std::byte* destination, const std::byte* source) const {
     T& sum = *reinterpret_cast<T*>(destination);
-    sum = static_cast<T>(static_cast<SumType<T>>(sum) + static_cast<SumType<T>>(*reinterpret_cast<const T*>(source)));
+    sum = static_cast<T>(static_cast<SumType<T>>(sum) +
+                         static_cast<SumType<T>>(*reinterpret_cast<const T*>(source)));
   }
 };
 
@@ -29,7 +30,8 @@ struct SumElements {
   PHI_INLINE void operator()(std::byte* destination, const std::byte* source) const {
     SumType<To> sum = 0;
     for (int i = 0; i < count; ++i) {
-      sum = static_cast<SumType<To>>(sum + static_cast<SumType<To>>(*reinterpret_cast<const From*>(source + i * stride)));
+      sum = static_cast<SumType<To>>(
+          sum + static_cast<SumType<To>>(*reinterpret_cast<const From*>(source + i * stride)));
     }
     *reinterpret_cast<To*>(destination) = static_cast<To>(sum);
   }
@@ -37,8 +39,8 @@ struct SumElements {
   int64_t stride;
 };
 
-// Calls visit(type, loop) with the type that is added: unsigned for integers, so that they wrap, and
-// real for complex numbers, whose parts become an axis.
+// Calls visit(type, loop) with the type that is added: unsigned for integers, so that they wrap,
+// and real for complex numbers, whose parts become an axis.
 template <typename Visit>
 void VisitAddable(DataType dtype, StridedLoop<2> loop, const Visit& visit) {
   VisitDataType(dtype, [&]<typename T>(std::type_identity<T> type) {
@@ -56,10 +58,11 @@ void VisitAddable(DataType dtype, StridedLoop<2> loop, const Visit& visit) {
 template <typename Context>
 void AddInto(const Context& context, const TensorView& destination, const TensorView& source) {
   if (destination.numel() == 0) return;
-  VisitAddable(destination.dtype, StridedLoop<2>({&destination, &source}), [&](auto type, StridedLoop<2> loop) {
-    loop.FollowMemoryOf(0);
-    ForEachOffset(context, loop, AddElement<typename decltype(type)::type>{});
-  });
+  VisitAddable(destination.dtype, StridedLoop<2>({&destination, &source}),
+               [&](auto type, StridedLoop<2> loop) {
+                 loop.FollowMemoryOf(0);
+                 ForEachOffset(context, loop, AddElement<typename decltype(type)::type>{});
+               });
 }
 
 // Shortens the longest summed axis by kFanIn, and recurses. The tree's shape depends on the loop
@@ -88,7 +91,8 @@ void SumAxes(const Context& context, StridedLoop<2> loop) {
   StridedLoop<2> rest = loop;
   loop.axes[longest].stride[1] *= std::min(kFanIn, size);
   loop.base[0] = rest.base[1] = static_cast<std::byte*>(partials.get());
-  for (int64_t axis = loop.rank - 1, pitch = sizeof(Sum); axis >= 0; pitch *= loop.axes[axis--].size) {
+  for (int64_t axis = loop.rank - 1, pitch = sizeof(Sum); axis >= 0;
+       pitch *= loop.axes[axis--].size) {
     loop.axes[axis].stride[0] = rest.axes[axis].stride[1] = pitch;
   }
   const auto sum_groups = [&](int64_t begin, int64_t end, int64_t count) {
@@ -109,11 +113,12 @@ void SumTo(const Context& context, const TensorView& destination, const TensorVi
   if (source.numel() == 0) return Zero(context, destination);
   const TensorView spread = destination.BroadcastTo(source.dims);
   if (destination.numel() == source.numel()) return Copy(context, spread, source);
-  VisitAddable(destination.dtype, StridedLoop<2>({&spread, &source}), [&](auto type, StridedLoop<2> loop) {
-    using T = typename decltype(type)::type;
-    loop.MergeAxes();
-    SumAxes<T, T>(context, loop);
-  });
+  VisitAddable(destination.dtype, StridedLoop<2>({&spread, &source}),
+               [&](auto type, StridedLoop<2> loop) {
+                 using T = typename decltype(type)::type;
+                 loop.MergeAxes();
+                 SumAxes<T, T>(context, loop);
+               });
 }
 
 }  // namespace phi::inline v1::funcs

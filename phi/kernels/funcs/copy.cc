@@ -50,8 +50,10 @@ void CopyEntries(const Context& context, std::span<const EntryCopy> copies) {
   for (const auto [destination, source] : copies) {
     if (destination->numel() == 0) continue;
     std::optional<EigenSlice> entry;
-    if (routing.Wants(copy_route::kEigenBatch, true) && (source != nullptr || destination->is_contiguous())) {
-      entry = AsBatchEntry(context, CopyJob(*destination, source != nullptr ? *source : *destination));
+    if (routing.Wants(copy_route::kEigenBatch, true) &&
+        (source != nullptr || destination->is_contiguous())) {
+      entry =
+          AsBatchEntry(context, CopyJob(*destination, source != nullptr ? *source : *destination));
     }
     if (!entry) {
       source != nullptr ? Copy(context, *destination, *source) : Zero(context, *destination);
@@ -80,11 +82,12 @@ std::vector<std::byte> Encode(std::span<const Scalar> values, DataType dtype) {
   return elements;
 }
 
-#define PHI_INSTANTIATE_COPY(Context)                                                            \
-  template void Copy(const Context&, const TensorView&, const TensorView&);                      \
-  template void CopyIntoZeros(const Context&, const TensorView&, const TensorView&, const TensorView&); \
-  template void Fill(const Context&, const TensorView&, const void*);                            \
-  template void Zero(const Context&, const TensorView&);                                         \
+#define PHI_INSTANTIATE_COPY(Context)                                               \
+  template void Copy(const Context&, const TensorView&, const TensorView&);         \
+  template void CopyIntoZeros(const Context&, const TensorView&, const TensorView&, \
+                              const TensorView&);                                   \
+  template void Fill(const Context&, const TensorView&, const void*);               \
+  template void Zero(const Context&, const TensorView&);                            \
   template void CopyEntries(const Context&, std::span<const EntryCopy>)
 
 PHI_INSTANTIATE_COPY(CPUContext);

@@ -18,7 +18,8 @@ PHI_API void Copy(const Context& context, const TensorView& destination, const T
 
 // For an output that may be the very same view as the input.
 template <typename Context>
-void CopyUnlessInPlace(const Context& context, const DenseTensor& destination, const DenseTensor& source) {
+void CopyUnlessInPlace(const Context& context, const DenseTensor& destination,
+                       const DenseTensor& source) {
   if (destination.data() != source.data()) Copy(context, destination, source);
 }
 
@@ -48,7 +49,9 @@ PHI_API std::vector<std::byte> Encode(std::span<const Scalar> values, DataType d
 
 // Contiguous host elements as a tensor on the context's device, valid while `elements` is. On a GPU
 // they travel as kernel arguments, so a captured graph holds no host address.
-PHI_API DenseTensor FromHost(const CPUContext& context, const void* elements, const DenseTensorMeta& meta);
-PHI_API DenseTensor FromHost(const GPUContext& context, const void* elements, const DenseTensorMeta& meta);
+PHI_API DenseTensor FromHost(const CPUContext& context, const void* elements,
+                             const DenseTensorMeta& meta);
+PHI_API DenseTensor FromHost(const GPUContext& context, const void* elements,
+                             const DenseTensorMeta& meta);
 
 }  // namespace phi::inline v1::funcs

@@ -14,7 +14,8 @@ class Divisor {
   explicit Divisor(int64_t value)
       : value_(static_cast<uint32_t>(value)),
         shift_(std::bit_width(value_ - 1)),
-        multiplier_(static_cast<uint32_t>((((uint64_t{1} << shift_) - value_) << 32) / value_ + 1)) {}
+        multiplier_(
+            static_cast<uint32_t>((((uint64_t{1} << shift_) - value_) << 32) / value_ + 1)) {}
 
   PHI_INLINE uint32_t value() const { return value_; }
 

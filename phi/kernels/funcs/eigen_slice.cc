@@ -8,7 +8,8 @@ namespace {
 
 std::optional<EigenSlice> Describe(const StridedLoop<2>& loop, int strided, int word, int64_t run) {
   if (loop.rank > kMaxSwitchedRank || !loop.IsDense(1 - strided, run)) return std::nullopt;
-  EigenSlice slice = {loop.base[strided], loop.base[1 - strided], word, run, strided == kDst, loop.rank, {}};
+  EigenSlice slice = {
+      loop.base[strided], loop.base[1 - strided], word, run, strided == kDst, loop.rank, {}};
   // An axis's pitch in the parent must divide its own stride and every outer one.
   int64_t outer_pitch = 0;
   for (int axis = 0; axis < loop.rank; ++axis) {

@@ -26,7 +26,8 @@ class IndexWalker {
     for (int axis = 0; axis < rank_; ++axis) {
       const auto& source = loop.axes[rank_ - 1 - axis];
       sizes_[axis] = Divisor(source.size);
-      for (int operand = 0; operand < N; ++operand) strides_[axis][operand] = source.stride[operand];
+      for (int operand = 0; operand < N; ++operand)
+        strides_[axis][operand] = source.stride[operand];
     }
   }
 
@@ -38,7 +39,8 @@ class IndexWalker {
     for (int axis = 0; axis < rank; ++axis) {
       uint32_t coordinate = index;
       if (axis + 1 < rank) index = sizes_[axis].Split(coordinate);
-      for (int operand = 0; operand < N; ++operand) offsets.of[operand] += coordinate * strides_[axis][operand];
+      for (int operand = 0; operand < N; ++operand)
+        offsets.of[operand] += coordinate * strides_[axis][operand];
     }
     return offsets;
   }
@@ -81,7 +83,8 @@ class LineWalker {
  private:
   void Step(int axis, int64_t steps) {
     index_[axis] += steps;
-    for (int operand = 0; operand < N; ++operand) offsets_[operand] += steps * loop_.axes[axis].stride[operand];
+    for (int operand = 0; operand < N; ++operand)
+      offsets_[operand] += steps * loop_.axes[axis].stride[operand];
   }
 
   const StridedLoop<N>& loop_;

@@ -15,8 +15,9 @@ inline TensorView Sliced(const DenseTensor& tensor, const SliceGeometry& geometr
   }
   for (int axis = 0; axis < view.dims.size(); ++axis) {
     const auto source = static_cast<int>(geometry.sources[axis]);
-    view.strides[axis] =
-        source == SliceGeometry::kNewAxis ? 0 : geometry.axes[source].step * tensor.strides()[source];
+    view.strides[axis] = source == SliceGeometry::kNewAxis
+                             ? 0
+                             : geometry.axes[source].step * tensor.strides()[source];
   }
   return view;
 }

@@ -90,7 +90,8 @@ struct StridedLoop {
 
   // Keeps indices [begin, end) of one axis.
   void Narrow(int axis, int64_t begin, int64_t end) {
-    for (int operand = 0; operand < N; ++operand) base[operand] += begin * axes[axis].stride[operand];
+    for (int operand = 0; operand < N; ++operand)
+      base[operand] += begin * axes[axis].stride[operand];
     axes[axis].size = end - begin;
   }
 

@@ -9,7 +9,8 @@
 #include "phi/kernels/funcs/rank_switch.h"
 
 // The Eigen route. Eigen's stridedSlice evaluator does the index arithmetic, and each device drives
-// it from a loop of its own: Eigen's executors keep one load in flight and check launches by assert.
+// it from a loop of its own: Eigen's executors keep one load in flight and check launches by
+// assert.
 namespace phi::inline v1::funcs {
 
 // Each device specialises this with:
@@ -33,7 +34,8 @@ auto MakeSliceEvaluator(const EigenSlice& slice) {
     steps[axis] = static_cast<Index>(step);
   }
   static const Eigen::DefaultDevice device;
-  Eigen::TensorMap<Eigen::Tensor<T, D, Eigen::RowMajor, Index>> parent(reinterpret_cast<T*>(slice.parent), sizes);
+  Eigen::TensorMap<Eigen::Tensor<T, D, Eigen::RowMajor, Index>> parent(
+      reinterpret_cast<T*>(slice.parent), sizes);
   auto expression = parent.stridedSlice(starts, stops, steps);
   return Eigen::TensorEvaluator<decltype(expression), Eigen::DefaultDevice>(expression, device);
 }

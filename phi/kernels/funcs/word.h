@@ -15,9 +15,10 @@ struct alignas(sizeof(T) * N < kMaxWordBytes ? sizeof(T) * N : kMaxWordBytes) Pa
 
 // Data moves by width, not by dtype, so that five instantiations serve every dtype.
 template <int kBytes>
-using Word = std::conditional_t<
-    kBytes == 1, uint8_t,
-    std::conditional_t<kBytes == 2, uint16_t,
-                       std::conditional_t<kBytes == 4, uint32_t, Pack<uint32_t, (kBytes + 3) / 4>>>>;
+using Word =
+    std::conditional_t<kBytes == 1, uint8_t,
+                       std::conditional_t<kBytes == 2, uint16_t,
+                                          std::conditional_t<kBytes == 4, uint32_t,
+                                                             Pack<uint32_t, (kBytes + 3) / 4>>>>;
 
 }  // namespace phi::inline v1::funcs

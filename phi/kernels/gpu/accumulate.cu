@@ -16,10 +16,12 @@ __global__ void __launch_bounds__(gpu::kBlockThreads)
 
 template <typename Functor>
 void ForEachOffset(const GPUContext& context, const StridedLoop<2>& loop, Functor functor) {
-  ForEachPiece(loop, gpu::LaunchSteps(Routing(context.route_probe())), [&](const StridedLoop<2>& piece) {
-    gpu::Launch(context, ForEachKernel<Functor>, CeilDiv(piece.count(), gpu::kBlockThreads), piece.base[0],
-                piece.base[1], static_cast<uint32_t>(piece.count()), functor, IndexWalker<2>(piece));
-  });
+  ForEachPiece(
+      loop, gpu::LaunchSteps(Routing(context.route_probe())), [&](const StridedLoop<2>& piece) {
+        gpu::Launch(context, ForEachKernel<Functor>, CeilDiv(piece.count(), gpu::kBlockThreads),
+                    piece.base[0], piece.base[1], static_cast<uint32_t>(piece.count()), functor,
+                    IndexWalker<2>(piece));
+      });
 }
 
 }  // namespace phi::inline v1::funcs

@@ -13,23 +13,17 @@ namespace phi::inline v1::funcs {
 namespace {
 
 using gpu::kBlockThreads;
-using gpu::kLoadsInFlight;
 
-template <int kWord, bool kHoles, int kVariant>
-__global__ void __launch_bounds__(kBlockThreads) WeaveKernel(const __grid_constant__ gpu::Weave weave) {
-  gpu::WeaveBlockThread<kWord, kHoles, kVariant>(weave, blockIdx.x, threadIdx.x);
+template <int kWord, bool kHoles>
+__global__ void __launch_bounds__(kBlockThreads)
+    WeaveKernel(const __grid_constant__ gpu::Weave weave) {
+  gpu::WeaveBlockThread<kWord, kHoles>(weave, blockIdx.x, threadIdx.x);
 }
 
-template <int kWord, int V>
-void RunWeaveV(const GPUContext& context, const gpu::Weave& weave) {
-  gpu::Launch(context, weave.has_holes ? WeaveKernel<kWord, true, V> : WeaveKernel<kWord, false, V>, weave.blocks(), weave);
-}
 template <int kWord>
 void RunWeave(const GPUContext& context, const gpu::Weave& weave) {
-  if (weave.variant == 0) RunWeaveV<kWord, 0>(context, weave);
-  if (weave.variant == 1) RunWeaveV<kWord, 1>(context, weave);
-  if (weave.variant == 2) RunWeaveV<kWord, 2>(context, weave);
-  if (weave.variant == 3) RunWeaveV<kWord, 3>(context, weave);
+  gpu::Launch(context, weave.has_holes ? WeaveKernel<kWord, true> : WeaveKernel<kWord, false>,
+              weave.blocks(), weave);
 }
 
 // With no source, every word becomes `fill`.
@@ -37,27 +31,32 @@ template <typename Word, int D>
 __global__ void __launch_bounds__(kBlockThreads)
     WalkKernel(std::byte* destination, const std::byte* source, Word fill, uint32_t count,
                const __grid_constant__ IndexWalker<2> walker) {
-  const uint32_t first = blockIdx.x * (kBlockThreads * kLoadsInFlight) + threadIdx.x;
-  Word words[kLoadsInFlight];
-  int64_t targets[kLoadsInFlight];
+  constexpr int kLoads = gpu::LoadsInFlight(sizeof(Word));
+  const uint32_t first = blockIdx.x * (kBlockThreads * kLoads) + threadIdx.x;
+  Word words[kLoads];
+  int64_t targets[kLoads];
   PHI_UNROLL
-  for (int i = 0; i < kLoadsInFlight; ++i) {
+  for (int i = 0; i < kLoads; ++i) {
     const Offsets<2> offsets = walker.At<D>(min(first + i * kBlockThreads, count - 1));
     targets[i] = offsets.of[kDst];
     words[i] = source != nullptr ? gpu::LoadWord<Word>(source + offsets.of[kSrc]) : fill;
   }
   PHI_UNROLL
-  for (int i = 0; i < kLoadsInFlight; ++i) {
-    if (first + i * kBlockThreads < count) *reinterpret_cast<Word*>(destination + targets[i]) = words[i];
+  for (int i = 0; i < kLoads; ++i) {
+    if (first + i * kBlockThreads < count)
+      *reinterpret_cast<Word*>(destination + targets[i]) = words[i];
   }
 }
 
 template <typename Word>
 void RunWalk(const GPUContext& context, const StridedLoop<2>& loop, Word fill = {}) {
   auto* kernel = WalkKernel<Word, kAnyRank>;
-  if (loop.rank >= 1 && loop.rank <= kMaxSwitchedRank) PHI_RANK_SWITCH(loop.rank, D, kernel = WalkKernel<Word, D>);
-  gpu::Launch(context, kernel, CeilDiv(loop.count(), int64_t{kBlockThreads} * kLoadsInFlight), loop.base[kDst],
-              loop.base[kSrc], fill, static_cast<uint32_t>(loop.count()), IndexWalker<2>(loop));
+  if (loop.rank >= 1 && loop.rank <= kMaxSwitchedRank)
+    PHI_RANK_SWITCH(loop.rank, D, kernel = WalkKernel<Word, D>);
+  gpu::Launch(context, kernel,
+              CeilDiv(loop.count(), int64_t{kBlockThreads} * gpu::LoadsInFlight(sizeof(Word))),
+              loop.base[kDst], loop.base[kSrc], fill, static_cast<uint32_t>(loop.count()),
+              IndexWalker<2>(loop));
 }
 
 struct HostBytes {
@@ -93,13 +92,17 @@ void ZeroBytes(const GPUContext& context, ByteSpan memory) {
 
 void RunFill(const GPUContext& context, const TensorView& destination, const void* element) {
   std::byte repeated[kMaxWordBytes];
-  for (int at = 0; at < kMaxWordBytes; at += destination.width) std::memcpy(repeated + at, element, destination.width);
+  for (int at = 0; at < kMaxWordBytes; at += destination.width)
+    std::memcpy(repeated + at, element, destination.width);
   const CopyJob job(destination, destination);
   const int word = job.WidestWord();
-  ForEachPiece(job.InWords(word).loop, gpu::LaunchSteps(Routing(context.route_probe())), [&](StridedLoop<2> piece) {
-    piece.base[kSrc] = nullptr;
-    PHI_WIDTH_SWITCH(word, kWord, Word<kWord> fill; std::memcpy(&fill, repeated, kWord); RunWalk(context, piece, fill));
-  });
+  ForEachPiece(job.InWords(word).loop, gpu::LaunchSteps(Routing(context.route_probe())),
+               [&](StridedLoop<2> piece) {
+                 piece.base[kSrc] = nullptr;
+                 PHI_WIDTH_SWITCH(word, kWord, Word<kWord> fill;
+                                  std::memcpy(&fill, repeated, kWord);
+                                  RunWalk(context, piece, fill));
+               });
 }
 
 std::optional<EigenSlice> AsBatchEntry(const GPUContext& /*context*/, const CopyJob& job) {
@@ -114,7 +117,8 @@ DenseTensor FromHost(const GPUContext& context, const void* elements, const Dens
   for (size_t at = 0; at < bytes; at += sizeof(chunk)) {
     const size_t count = std::min(sizeof(chunk), bytes - at);
     std::memcpy(chunk.bytes, static_cast<const std::byte*>(elements) + at, count);
-    gpu::Launch(context, UploadKernel, 1, static_cast<std::byte*>(tensor.data()) + at, static_cast<uint32_t>(count), chunk);
+    gpu::Launch(context, UploadKernel, 1, static_cast<std::byte*>(tensor.data()) + at,
+                static_cast<uint32_t>(count), chunk);
   }
   return tensor;
 }

@@ -33,21 +33,23 @@ struct WeaveLayout {
 
 WeaveLayout LayOut(const CopyJob& job, int axis, int64_t slab, int64_t alignment_bytes) {
   const auto word = static_cast<int>(job.run);
-  const auto [lanes, batch] = WeaveShapeOf(word, Knob("V", 0));
+  const int lanes = WeaveLanes(word);
+  const int64_t wanted_turns = WeaveTurns(word, job.has_holes());
   const auto [size, stride] = job.loop.axes[axis];
   const int64_t extent = job.Extent(kDst).size() / word;
   const int64_t slabs = CeilDiv(extent, slab);
-  // Long stints spread the cost of locating; short ones keep a small job's threads many.
-  const int64_t wanted_turns = batch * std::clamp<int64_t>(extent / (int64_t{lanes} * batch) >> 19, 1, Knob("R", 2));
 
   WeaveLayout layout = {axis, slab, alignment_bytes / word};
   const int64_t least_steps = alignment_bytes / std::gcd(alignment_bytes, stride[kDst]);
   const int64_t least_period = least_steps * (stride[kDst] / word);
-  if (least_period > 2 * slab + layout.alignment || least_period * wanted_turns > kMaxLaunchSteps) return {};
-  layout.steps_per_period = least_steps * std::clamp<int64_t>(slab / (least_period * wanted_turns), 1,
-                                                              CeilDiv(int64_t{kBlockThreads} * lanes, least_period));
+  if (least_period > 2 * slab + layout.alignment || least_period * wanted_turns > kMaxLaunchSteps)
+    return {};
+  layout.steps_per_period =
+      least_steps * std::clamp<int64_t>(slab / (least_period * wanted_turns), 1,
+                                        CeilDiv(int64_t{kBlockThreads} * lanes, least_period));
   const int64_t period = layout.steps_per_period * (stride[kDst] / word);
-  if (std::abs(stride[kSrc]) > std::numeric_limits<int32_t>::max() / layout.steps_per_period) return {};
+  if (std::abs(stride[kSrc]) > std::numeric_limits<int32_t>::max() / layout.steps_per_period)
+    return {};
   layout.stints = CeilDiv(CeilDiv(slab, period), wanted_turns);
   layout.turns = CeilDiv(CeilDiv(slab, period), layout.stints);
   const int64_t columns = period / lanes;
@@ -55,24 +57,26 @@ WeaveLayout LayOut(const CopyJob& job, int axis, int64_t slab, int64_t alignment
   if (layout.threads > std::numeric_limits<int32_t>::max() - kBlockThreads) return {};
 
   const int64_t locate = 60 + 10 * axis + int64_t{10} * lanes * (job.loop.rank - axis);
-  const int64_t move = funcs::RoundUp(layout.turns, batch) * (4 * lanes + 4);
+  const int64_t move = wanted_turns * (4 * lanes + 4);
   const int64_t edges = slabs * funcs::RoundUp(layout.alignment, kWarp) * locate;
   // Narrow periods split a warp's accesses, and unaligned ones split sectors and lines.
-  const double scatter = 1 + 8.0 / static_cast<double>(columns) + 4.0 / static_cast<double>(alignment_bytes);
+  const double scatter =
+      1 + 8.0 / static_cast<double>(columns) + 4.0 / static_cast<double>(alignment_bytes);
   layout.cost = static_cast<double>(layout.threads * (locate + move) + edges) * scatter;
   return layout;
 }
 
 WeaveLayout BestLayout(const CopyJob& job) {
   const auto word = static_cast<int>(job.run);
-  const int64_t pack_bytes = int64_t{word} * WeaveShapeOf(word, Knob("V", 0)).lanes;
+  const int64_t pack_bytes = int64_t{word} * WeaveLanes(word);
   WeaveLayout best;
   int64_t outer_pitch = 0;
   for (int axis = 0; axis < job.loop.rank; ++axis) {
     const int64_t needed = job.loop.Reach(kDst, axis).high + word;
     const int64_t slab = axis == 0 ? needed : outer_pitch;
     for (const int64_t alignment : {int64_t{128}, int64_t{32}, pack_bytes}) {
-      const WeaveLayout layout = slab >= needed ? LayOut(job, axis, slab / word, alignment) : WeaveLayout();
+      const WeaveLayout layout =
+          slab >= needed ? LayOut(job, axis, slab / word, alignment) : WeaveLayout();
       if (layout.cost < best.cost) best = layout;
     }
     outer_pitch = std::gcd(outer_pitch, job.loop.axes[axis].stride[kDst]);
@@ -89,7 +93,6 @@ std::optional<Weave> PlanWeave(const CopyJob& job) {
   const int64_t period = layout.steps_per_period * stride[kDst] / word;
 
   Weave weave;
-  weave.variant = Knob("V", 0);
   weave.destination = job.loop.base[kDst];
   weave.source = job.loop.base[kSrc];
   weave.word = word;
@@ -103,7 +106,7 @@ std::optional<Weave> PlanWeave(const CopyJob& job) {
   weave.alignment = static_cast<int32_t>(layout.alignment);
   weave.stint = static_cast<int32_t>(layout.turns * period);
   weave.source_period = static_cast<int32_t>(layout.steps_per_period * stride[kSrc]);
-  weave.columns = funcs::Divisor(period / WeaveShapeOf(word, weave.variant).lanes);
+  weave.columns = funcs::Divisor(period / WeaveLanes(word));
   weave.stints = funcs::Divisor(layout.stints);
   weave.threads = static_cast<uint32_t>(layout.threads);
   weave.lead_bytes = copied.begin - job.written().begin;
@@ -112,16 +115,18 @@ std::optional<Weave> PlanWeave(const CopyJob& job) {
   weave.tail_blocks = static_cast<uint32_t>(CeilDiv(weave.tail_bytes, kClearBytesPerBlock));
   for (int axis = 0; axis < job.loop.rank; ++axis) {
     const auto& along = job.loop.axes[axis];
-    weave.axes[axis] = {funcs::Divisor(along.stride[kDst] / word), static_cast<uint32_t>(along.size), along.stride[kSrc]};
+    weave.axes[axis] = {funcs::Divisor(along.stride[kDst] / word),
+                        static_cast<uint32_t>(along.size), along.stride[kSrc]};
   }
   return weave;
 }
 
 CopyPlan PlanLaunch(const CopyJob& job, const funcs::Routing& routing, bool may_weave) {
-  const bool suits_eigen = job.has_holes()
-                               ? job.bytes() * kSparseRatio <= job.zeroed.size() && job.zeroed.size() > kSmallCopyWords * job.run
-                               : job.run == funcs::kMaxWordBytes || job.loop.count() <= kSmallCopyWords;
-  if (routing.Wants(route::kEigen, suits_eigen && Knob("NOEIGEN", 0) == 0)) {
+  const bool suits_eigen =
+      job.has_holes() ? job.bytes() * kSparseRatio <= job.zeroed.size() &&
+                            job.zeroed.size() > kSmallCopyWords * job.run
+                      : job.run == funcs::kMaxWordBytes || job.loop.count() <= kSmallCopyWords;
+  if (routing.Wants(route::kEigen, suits_eigen)) {
     if (auto slice = PlanEigen(job)) return {route::kEigen, slice, std::nullopt};
   }
   if (may_weave) {

@@ -12,12 +12,15 @@ namespace phi::inline v1::funcs {
 namespace {
 
 using gpu::kBlockThreads;
-using gpu::kLoadsInFlight;
-constexpr int kBlockWords = kBlockThreads * kLoadsInFlight;
 
 template <typename Evaluator>
 struct SliceLaunch {
   using Word = typename Evaluator::Scalar;
+  static constexpr int kLoads = gpu::LoadsInFlight(sizeof(Word));
+
+  static int64_t Blocks(const EigenSlice& slice) {
+    return CeilDiv(slice.count(), int64_t{kLoads} * kBlockThreads);
+  }
 
   SliceLaunch(const EigenSlice& slice, const Evaluator& evaluator)
       : evaluator(evaluator),
@@ -25,7 +28,6 @@ struct SliceLaunch {
         count(static_cast<uint32_t>(slice.count())),
         scatters(slice.scatters) {}
 
-  template <int kLoads = kLoadsInFlight>
   __device__ void MoveBlock(uint32_t block) const {
     // coeffRef() only computes an address, though Eigen 3.4 does not declare it const.
     auto& strided = const_cast<Evaluator&>(evaluator);
@@ -40,7 +42,8 @@ struct SliceLaunch {
     PHI_UNROLL
     for (int i = 0; i < kLoads; ++i) {
       const uint32_t index = first + i * kBlockThreads;
-      if (index < count) (scatters ? strided.coeffRef(static_cast<int32_t>(index)) : dense[index]) = words[i];
+      if (index < count)
+        (scatters ? strided.coeffRef(static_cast<int32_t>(index)) : dense[index]) = words[i];
     }
   }
 
@@ -50,9 +53,10 @@ struct SliceLaunch {
   bool scatters;
 };
 
-template <typename Evaluator, int kLoads>
-__global__ void __launch_bounds__(kBlockThreads) SliceKernel(const __grid_constant__ SliceLaunch<Evaluator> slice) {
-  slice.template MoveBlock<kLoads>(blockIdx.x);
+template <typename Evaluator>
+__global__ void __launch_bounds__(kBlockThreads)
+    SliceKernel(const __grid_constant__ SliceLaunch<Evaluator> slice) {
+  slice.MoveBlock(blockIdx.x);
 }
 
 template <typename Evaluator>
@@ -67,13 +71,15 @@ struct SliceBatch {
 };
 
 template <typename Evaluator>
-__global__ void __launch_bounds__(kBlockThreads) SliceBatchKernel(const __grid_constant__ SliceBatch<Evaluator> batch) {
+__global__ void __launch_bounds__(kBlockThreads)
+    SliceBatchKernel(const __grid_constant__ SliceBatch<Evaluator> batch) {
   int entry = 0;
   for (int end = batch.count; end - entry > 1;) {
     const int middle = (entry + end) / 2;
     (batch.first_block[middle] <= blockIdx.x ? entry : end) = middle;
   }
-  reinterpret_cast<const SliceLaunch<Evaluator>*>(batch.entries)[entry].MoveBlock(blockIdx.x - batch.first_block[entry]);
+  reinterpret_cast<const SliceLaunch<Evaluator>*>(batch.entries)[entry].MoveBlock(
+      blockIdx.x - batch.first_block[entry]);
 }
 
 }  // namespace
@@ -84,11 +90,8 @@ struct SliceDriver<GPUContext> {
 
   template <typename Evaluator>
   static void Run(const GPUContext& context, const EigenSlice& slice, const Evaluator& evaluator) {
-    if constexpr (sizeof(typename Evaluator::Scalar) == 16) {
-      const int loads = gpu::Knob("L", 4);
-      if (loads != 4) return gpu::Launch(context, loads == 1 ? SliceKernel<Evaluator, 1> : SliceKernel<Evaluator, 2>, CeilDiv(slice.count(), loads * kBlockThreads), {slice, evaluator});
-    }
-    gpu::Launch(context, SliceKernel<Evaluator, 4>, CeilDiv(slice.count(), kBlockWords), {slice, evaluator});
+    gpu::Launch(context, SliceKernel<Evaluator>, SliceLaunch<Evaluator>::Blocks(slice),
+                {slice, evaluator});
   }
 
   template <typename Evaluator>
@@ -100,9 +103,10 @@ struct SliceDriver<GPUContext> {
       batch.count = static_cast<int>(std::min<size_t>(slices.size(), Batch::kCapacity));
       int64_t blocks = 0;
       for (int i = 0; i < batch.count; ++i) {
-        new (batch.entries + i * sizeof(typename Batch::Entry)) typename Batch::Entry(slices[i], make_evaluator(slices[i]));
+        new (batch.entries + i * sizeof(typename Batch::Entry))
+            typename Batch::Entry(slices[i], make_evaluator(slices[i]));
         batch.first_block[i] = static_cast<uint32_t>(blocks);
-        blocks += CeilDiv(slices[i].count(), kBlockWords);
+        blocks += Batch::Entry::Blocks(slices[i]);
       }
       gpu::Launch(context, SliceBatchKernel<Evaluator>, blocks, batch);
     }

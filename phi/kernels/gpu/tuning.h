@@ -1,15 +1,9 @@
 #pragma once
 
 #include <cstdint>
-#include <cstdlib>
 
-// Every GPU tuning constant. Figures are from an H100.
+// Every GPU tuning constant. Figures are from an H200.
 namespace phi::inline v1::gpu {
-
-inline int Knob(const char* name, int fallback) {
-  const char* text = std::getenv(name);
-  return text != nullptr ? std::atoi(text) : fallback;
-}
 
 inline constexpr int kBlockThreads = 256;
 
@@ -29,7 +23,14 @@ inline constexpr int kBatchArgumentBytes = 12 << 10;
 // A gradient that writes under 1 byte in this many is cleared whole, then scattered into.
 inline constexpr int64_t kSparseRatio = 32;
 
-// Words that a thread of the Eigen and walk routes has in flight.
-inline constexpr int kLoadsInFlight = 4;
+// Words that a thread of the Eigen and walk routes has in flight. With 16-byte words, one is 3%
+// faster than four: short-lived blocks keep the card's accesses close together.
+constexpr int LoadsInFlight(int word) { return word <= 4 ? 4 : 16 / word; }
+
+// Words in a weave's pack. Eight bytes a pack run 15% slower than four, from L1 bank conflicts.
+constexpr int WeaveLanes(int word) { return word <= 4 ? 4 : 16 / word; }
+// Packs that a weave's thread has in flight. Narrow words need many to cover the latency, and a
+// gradient needs more to pay for its set-up; past that, more cost 2 to 4%.
+constexpr int WeaveTurns(int word, bool has_holes) { return word <= 2 ? 8 : has_holes ? 4 : 2; }
 
 }  // namespace phi::inline v1::gpu

@@ -55,26 +55,20 @@ struct Weave {
 
   Axis axes[funcs::kMaxLoopRank];
 
-  int variant;
-  int64_t blocks() const { return lead_blocks + funcs::CeilDiv(threads, kBlockThreads) + tail_blocks; }
+  int64_t blocks() const {
+    return lead_blocks + funcs::CeilDiv(threads, kBlockThreads) + tail_blocks;
+  }
 };
 
 inline constexpr int kClearPacksPerThread = 4;
-inline constexpr int64_t kClearBytesPerBlock = int64_t{kBlockThreads} * kClearPacksPerThread * funcs::kMaxWordBytes;
-
-// Words in a pack, and packs in flight, by the word's width.
-struct WeaveShape { int lanes; int turns; };
-constexpr WeaveShape WeaveShapeOf(int word, int variant) {
-  if (variant == 1) return {word <= 2 ? 8 : 16 / word, 4};
-  if (variant == 2) return {word <= 4 ? 4 : 16 / word, word <= 2 ? 4 : 2};
-  if (variant == 3) return {word == 1 ? 4 : word == 2 ? 2 : word == 4 ? 2 : 1, word == 1 ? 6 : 8};
-  return {word <= 4 ? 4 : 16 / word, word <= 2 ? 8 : 4};
-}
+inline constexpr int64_t kClearBytesPerBlock =
+    int64_t{kBlockThreads} * kClearPacksPerThread * funcs::kMaxWordBytes;
 
 // Finds the sources of N destination words, through axes [first, last).
 template <int N, bool kHoles>
 struct WordLocator {
-  PHI_INLINE WordLocator(const Weave& weave, uint32_t position, int first, int last, int64_t origin, bool found) {
+  PHI_INLINE WordLocator(const Weave& weave, uint32_t position, int first, int last, int64_t origin,
+                         bool found) {
     uint32_t rest[N];
     PHI_UNROLL
     for (int k = 0; k < N; ++k) {
@@ -106,18 +100,20 @@ template <typename Word>
 PHI_INLINE Word LoadWord(const std::byte* address) {
 #ifdef __CUDA_ARCH__
   if constexpr (sizeof(Word) <= 4) return __ldg(reinterpret_cast<const Word*>(address));
-  if constexpr (sizeof(Word) == 8) return BitCast<Word>(__ldg(reinterpret_cast<const uint2*>(address)));
-  if constexpr (sizeof(Word) == 16) return BitCast<Word>(__ldg(reinterpret_cast<const uint4*>(address)));
+  if constexpr (sizeof(Word) == 8)
+    return BitCast<Word>(__ldg(reinterpret_cast<const uint2*>(address)));
+  if constexpr (sizeof(Word) == 16)
+    return BitCast<Word>(__ldg(reinterpret_cast<const uint4*>(address)));
 #else
   return *reinterpret_cast<const Word*>(address);
 #endif
 }
 
-template <int kWord, bool kHoles, int kVariant>
+template <int kWord, bool kHoles>
 PHI_INLINE void WeaveThread(const Weave& weave, uint32_t thread) {
   using Word = funcs::Word<kWord>;
-  constexpr int kLanes = WeaveShapeOf(kWord, kVariant).lanes;
-  constexpr int kTurns = WeaveShapeOf(kWord, kVariant).turns;
+  constexpr int kLanes = WeaveLanes(kWord);
+  constexpr int kTurns = WeaveTurns(kWord, kHoles);
   using Pack = funcs::Pack<Word, kLanes>;
 
   uint32_t column = thread;
@@ -128,55 +124,46 @@ PHI_INLINE void WeaveThread(const Weave& weave, uint32_t thread) {
 
   const auto min = [](int32_t a, int32_t b) { return a < b ? a : b; };
   const int32_t length = min(weave.slab, weave.extent - slab_start);
-  const auto to_boundary = static_cast<int32_t>(-(reinterpret_cast<uintptr_t>(slab) / kWord) & (weave.alignment - 1));
+  const auto to_boundary =
+      static_cast<int32_t>(-(reinterpret_cast<uintptr_t>(slab) / kWord) & (weave.alignment - 1));
   const int32_t head = min(to_boundary, length);
   const int32_t packs_end = head + ((length - head) & -kLanes);
 
   const auto first = static_cast<int32_t>(head + column * kLanes + stint * weave.stint);
   const int32_t distance = min(packs_end - first, weave.stint);
-  const WordLocator<kLanes, kHoles> inner(weave, first, weave.period_axis, weave.rank, outer.offset[0], outer.hit[0]);
-  const std::byte* from[kLanes];
-  int32_t reach[kLanes];
+  const WordLocator<kLanes, kHoles> inner(weave, first, weave.period_axis, weave.rank,
+                                          outer.offset[0], outer.hit[0]);
+  Word words[kTurns][kLanes];
   PHI_UNROLL
-  for (int k = 0; k < kLanes; ++k) {
-    from[k] = weave.source + inner.offset[k];
-    reach[k] = !kHoles ? distance : inner.hit[k] ? min(distance, weave.axis_extent - first - k) : 0;
+  for (int turn = 0; turn < kTurns; ++turn) {
+    PHI_UNROLL
+    for (int k = 0; k < kLanes; ++k) {
+      const int32_t reach = !kHoles        ? distance
+                            : inner.hit[k] ? min(distance, weave.axis_extent - first - k)
+                                           : 0;
+      if (kHoles) words[turn][k] = {};
+      if (turn * weave.period < reach) {
+        words[turn][k] =
+            LoadWord<Word>(weave.source + inner.offset[k] + int64_t{turn} * weave.source_period);
+      }
+    }
   }
-
-  Word* to = slab + first;
-#ifdef __CUDA_ARCH__
-#pragma unroll 1
-#endif
-  for (int32_t done = 0; done < distance; done += kTurns * weave.period) {
-    Word words[kTurns][kLanes];
+  PHI_UNROLL
+  for (int turn = 0; turn < kTurns; ++turn) {
+    if (turn * weave.period >= distance) break;
+    Pack pack;
     PHI_UNROLL
-    for (int turn = 0; turn < kTurns; ++turn) {
-      PHI_UNROLL
-      for (int k = 0; k < kLanes; ++k) {
-        if (kHoles) words[turn][k] = {};
-        if (turn * weave.period < reach[k] - done) {
-          words[turn][k] = LoadWord<Word>(from[k] + int64_t{turn} * weave.source_period);
-        }
-      }
-    }
-    PHI_UNROLL
-    for (int turn = 0; turn < kTurns; ++turn) {
-      if (turn * weave.period < distance - done) {
-        Pack pack;
-        PHI_UNROLL
-        for (int k = 0; k < kLanes; ++k) pack.lane[k] = words[turn][k];
-        *reinterpret_cast<Pack*>(to + done + turn * weave.period) = pack;
-      }
-    }
-    PHI_UNROLL
-    for (int k = 0; k < kLanes; ++k) from[k] += int64_t{kTurns} * weave.source_period;
+    for (int k = 0; k < kLanes; ++k) pack.lane[k] = words[turn][k];
+    *reinterpret_cast<Pack*>(slab + first + turn * weave.period) = pack;
   }
 
   // The words before a slab's first pack and after its last.
   if (stint != 0) return;
-  for (auto edge = static_cast<int32_t>(column); edge < head + length - packs_end; edge += weave.columns.value()) {
+  for (auto edge = static_cast<int32_t>(column); edge < head + length - packs_end;
+       edge += weave.columns.value()) {
     const int32_t position = edge < head ? edge : packs_end + edge - head;
-    const WordLocator<1, kHoles> word(weave, position, weave.period_axis, weave.rank, outer.offset[0], outer.hit[0]);
+    const WordLocator<1, kHoles> word(weave, position, weave.period_axis, weave.rank,
+                                      outer.offset[0], outer.hit[0]);
     slab[position] = word.hit[0] ? LoadWord<Word>(weave.source + word.offset[0]) : Word{};
   }
 }
@@ -191,10 +178,11 @@ PHI_INLINE void ClearThread(std::byte* begin, int64_t bytes, uint32_t block, uin
     const int64_t pack = (int64_t{block} * kClearPacksPerThread + i) * kBlockThreads + thread;
     if (pack < packs) reinterpret_cast<funcs::Word<kPack>*>(begin + head)[pack] = {};
   }
-  if (block == 0 && thread < bytes - packs * kPack) begin[thread < head ? thread : packs * kPack + thread] = {};
+  if (block == 0 && thread < bytes - packs * kPack)
+    begin[thread < head ? thread : packs * kPack + thread] = {};
 }
 
-template <int kWord, bool kHoles, int kVariant>
+template <int kWord, bool kHoles>
 PHI_INLINE void WeaveBlockThread(const Weave& weave, uint32_t block, uint32_t thread) {
   if (kHoles) {
     if (block < weave.lead_blocks) {
@@ -202,12 +190,13 @@ PHI_INLINE void WeaveBlockThread(const Weave& weave, uint32_t block, uint32_t th
     }
     block -= weave.lead_blocks;
     if (block < weave.tail_blocks) {
-      return ClearThread(weave.destination + int64_t{weave.extent} * kWord, weave.tail_bytes, block, thread);
+      return ClearThread(weave.destination + int64_t{weave.extent} * kWord, weave.tail_bytes, block,
+                         thread);
     }
     block -= weave.tail_blocks;
   }
   const uint32_t index = block * kBlockThreads + thread;
-  if (index < weave.threads) WeaveThread<kWord, kHoles, kVariant>(weave, index);
+  if (index < weave.threads) WeaveThread<kWord, kHoles>(weave, index);
 }
 
 }  // namespace phi::inline v1::gpu

@@ -1,0 +1,47 @@
+// Builds and runs what the generator makes of the ops.yaml beside this file.
+#include <gtest/gtest.h>
+
+#include "phi/api.h"
+#include "phi/core/kernel_factory.h"
+#include "phi/core/op_schema.h"
+#include "tests/codegen/sample/kernels.h"
+#include "tests/harness/errors.h"
+
+namespace phi::test {
+namespace {
+
+class SampleSpec : public testing::Test {
+ protected:
+  static void SetUpTestSuite() { RegisterBuiltinKernels(KernelFactory::Instance()); }
+
+  CPUContext context_;
+  std::array<int32_t, 3> values_ = {4, 5, 6};
+  DenseTensor x_ = DenseTensor::Borrow(values_.data(), {DataType::INT32, {3}});
+};
+
+TEST_F(SampleSpec, DefaultsArriveAsWritten) {
+  const auto [out, spare] = api::describe(context_, x_);
+  EXPECT_EQ(spare.dims(), x_.dims());
+  EXPECT_EQ(described,
+            "int32 0 1 -1 9223372036854775807 0.333333 1e-05 a\\b?\?/ [1, 1] [10000] [2] [x, y] 3 "
+            "[1, 2.5] undefined CPU");
+  EXPECT_STREQ(OpSchemas()[0].doc, "Quotes \" and */ and a last backslash \\");
+  EXPECT_EQ(std::get<std::vector<int64_t>>(OpSchemas()[0].attributes[7].prototype),
+            std::vector<int64_t>{10000});
+}
+
+TEST_F(SampleSpec, OnlyTheListedDtypesExist) {
+  EXPECT_REFUSED(api::describe(context_, context_.Empty(DataType::INT8, {})), NOT_FOUND,
+                 "CPU [int32, float32]");
+}
+
+TEST_F(SampleSpec, ListOutputsAreSized) {
+  const DenseTensor last = x_.Slice(2, 3);
+  const std::vector<DenseTensor> out = api::reverse_list(context_, {&x_, &last});
+  ASSERT_EQ(out.size(), 2);
+  EXPECT_EQ(out[0].ReadIntegers(), std::vector<int64_t>{6});
+  EXPECT_EQ(out[1].ReadIntegers(), std::vector<int64_t>({4, 5, 6}));
+}
+
+}  // namespace
+}  // namespace phi::test

@@ -1,0 +1,139 @@
+// phi-codegen as a user meets it: a file in, and files or a message out.
+#include <gmock/gmock.h>
+#include <gtest/gtest.h>
+
+#include <cstdlib>
+#include <filesystem>
+#include <fstream>
+#include <map>
+#include <string>
+
+namespace phi::test {
+namespace {
+
+namespace fs = std::filesystem;
+using testing::HasSubstr;
+
+constexpr std::string_view kClean =
+    "- op: shift\n"
+    "  args: (Tensor x, int[] axes = {0, 1})\n"
+    "  output: Tensor(out)\n"
+    "  dtypes: floating\n";
+
+std::string Replaced(std::string_view from, std::string_view to,
+                     std::string text = std::string(kClean)) {
+  for (size_t at = text.find(from); at != std::string::npos; at = text.find(from, at + to.size()))
+    text.replace(at, from.size(), to);
+  return text;
+}
+
+class Codegen : public testing::Test {
+ protected:
+  void SetUp() override {
+    std::string pattern = testing::TempDir() + "phi-codegen-XXXXXX";
+    ASSERT_NE(mkdtemp(pattern.data()), nullptr);
+    folder_ = pattern;
+  }
+  void TearDown() override { fs::remove_all(folder_); }
+
+  static std::string Read(const fs::path& path) {
+    std::ifstream file(path, std::ios::binary);
+    return {std::istreambuf_iterator<char>(file), {}};
+  }
+
+  // Returns the message, which is empty on success.
+  std::string Run(std::string_view spec) {
+    std::ofstream(folder_ / "ops.yaml", std::ios::binary) << spec;
+    const std::string command = "cd '" + folder_.string() + "' && '" +
+                                fs::absolute(PHI_CODEGEN).string() + "' ops.yaml out 2> message";
+    const int status = std::system(command.c_str());
+    std::string message = Read(folder_ / "message");
+    EXPECT_EQ(WEXITSTATUS(status), message.empty() ? 0 : 1) << message;
+    return message;
+  }
+
+  std::map<std::string, std::string> Output() const {
+    std::map<std::string, std::string> files;
+    for (const auto& entry : fs::recursive_directory_iterator(folder_ / "out")) {
+      if (entry.is_regular_file()) files[fs::relative(entry, folder_ / "out")] = Read(entry);
+    }
+    return files;
+  }
+
+  fs::path folder_;
+};
+
+TEST_F(Codegen, AFaultGetsItsPlaceCauseAndNearestMatch) {
+  const std::string clean(kClean);
+  const std::map<std::string, std::string> faults = {
+      {Replaced("output", "ouput"),
+       "ops.yaml:3:3: error: unknown key 'ouput'; did you mean 'output'?"},
+      {Replaced("Tensor x", "Tensr x"),
+       "ops.yaml:2:10: error: unknown type 'Tensr'; did you mean 'Tensor'?"},
+      {Replaced("floating", "[float32, flaot64]"),
+       "ops.yaml:4:21: error: unknown dtype 'flaot64'; did you mean 'float64'?"},
+      {clean + clean, "ops.yaml:5:7: error: duplicate op 'shift'; the first is on line 1"},
+      {Replaced("0, 1", "0,\n     1.5"),
+       "ops.yaml:3:6: error: expected an integer that fits in 64 bits, got '1.5'"},
+      {Replaced("0, 1", "4000000000"),
+       "ops.yaml:2:34: error: expected an integer that fits in an int"},
+      {Replaced("int[] axes = {0, 1}", "DataType t = DataType::FLOAT"),
+       "unknown DataType 'FLOAT'; did you mean 'FLOAT32'?"},
+      {Replaced("axes", "lambda"), "ops.yaml:2:26: error: 'lambda' is reserved"},
+      {Replaced("(Tensor x,", "(int n, Tensor x,"),
+       "the tensor 'x' must come before all attributes"},
+      {clean + "  backward: shft\n",
+       "ops.yaml:5:13: error: unknown op 'shft'; did you mean 'shift'?"},
+      {clean + "  inplace: (y -> out)\n", "ops.yaml:5:13: error: unknown input 'y'"},
+      {clean + "  dtypes: all\n",
+       "ops.yaml:5:3: error: the key 'dtypes' is already given on line 4"},
+      {clean + "  doc: \"open\n" + Replaced("shift", "roll"),
+       "ops.yaml:5:8: error: this quote is never closed"},
+      {clean + " doc: x\n", "ops.yaml:5:2: error: not valid YAML"},
+      {clean + "  doc: caf\xE9\n", "ops.yaml:5:8: error: the file must be saved as UTF-8"},
+      {Replaced("  output: Tensor(out)\n", ""),
+       "ops.yaml:1:3: error: the entry needs the key 'output'"},
+      {std::string(5000, '['), "nested too deeply"},
+      {std::string(5 << 20, '#'), "at most 4 MiB"},
+  };
+  ASSERT_EQ(Run(clean), "");
+  const auto before = Output();
+  for (const auto& [spec, message] : faults) {
+    EXPECT_THAT(Run(spec), HasSubstr(message));
+    EXPECT_EQ(Output(), before);
+  }
+}
+
+TEST_F(Codegen, HowAFileWasSavedMakesNoDifference) {
+  ASSERT_EQ(Run(kClean), "");
+  const auto clean = Output();
+  for (const std::string& spec : {Replaced("\n", "\r\n"), Replaced("\n", "\r"),
+                                  "\xEF\xBB\xBF" + Replaced("\n", "  # note\n\n"),
+                                  Replaced(":", " :  "), "---\n" + Replaced("Tensor(", "Tensor ("),
+                                  Replaced("(Tensor x, ", ">\n    ( Tensor  x ,\n    ")}) {
+    EXPECT_EQ(Run(spec), "");
+    EXPECT_EQ(Output(), clean) << spec;
+  }
+}
+
+TEST_F(Codegen, RewritesOnlyWhatChangedAndRemovesWhatIsStale) {
+  const fs::path header = folder_ / "out/phi/kernels/shift_kernel.h";
+  ASSERT_EQ(Run(std::string(kClean) + Replaced("shift", "roll")), "");
+  const auto long_ago = fs::last_write_time(header) - std::chrono::hours(1);
+  fs::last_write_time(header, long_ago);
+  ASSERT_EQ(Run(kClean), "");
+  EXPECT_EQ(fs::last_write_time(header), long_ago);
+  EXPECT_FALSE(Output().contains("phi/kernels/roll_kernel.h"));
+}
+
+TEST_F(Codegen, ADocStringStaysText) {
+  ASSERT_EQ(Run(std::string(kClean) + R"(  doc: "say \"\"\" */ <b>\n#error \\")" + "\n"), "");
+  auto files = Output();
+  EXPECT_THAT(files["phi/kernels/shift_kernel.h"],
+              HasSubstr("// say \"\"\" */ <b> #error \\ //\n"));
+  EXPECT_THAT(files["python/_ops.pyi"], HasSubstr(R"("say \"\"\" */ <b> #error \\")"));
+  EXPECT_THAT(files["docs/ops.md"], HasSubstr(R"(say """ \*/ \<b\> #error \\)"));
+}
+
+}  // namespace
+}  // namespace phi::test
