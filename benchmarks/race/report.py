@@ -102,7 +102,7 @@ def _draw_chart(run: Run, path: Path) -> None:
 
 
 def publish(run: Run) -> None:
-    """Rewrites the run's section of the performance page. Fresh sizes have a section of their own."""
+    """Rewrites the run's section of the performance page. Fresh sizes have their own."""
     key = f"{run.suite}-{run.device}" + ("" if run.seed is None else "-fresh")
     body = f"{summary(run)}\n\n{table(run)}"
     if run.seed is None:

@@ -92,6 +92,6 @@ def test_can_be_captured_in_a_graph(torch, gpu):
 
 def test_devices_must_agree(torch, gpu):
     with pytest.raises(
-        ValueError, match="out must be float32 of shape .2. on GPU:0, got .* on CPU"
+        ValueError, match=r"out must be float32 of shape \[2\] on GPU:0, got .* on CPU"
     ):
         pk.slice(torch.ones(2, device=gpu), [], [], [], out=torch.ones(2))
