@@ -34,7 +34,7 @@ struct WeaveLayout {
 WeaveLayout LayOut(const CopyJob& job, int axis, int64_t slab, int64_t alignment_bytes) {
   const auto word = static_cast<int>(job.run);
   const int lanes = WeaveLanes(word);
-  const int64_t wanted_turns = WeaveTurns(word, job.has_holes());
+  const int64_t wanted_turns = WeaveTurns(word, job.has_holes()) * WeaveBatches(word);
   const auto [size, stride] = job.loop.axes[axis];
   const int64_t extent = job.Extent(kDst).size() / word;
   const int64_t slabs = CeilDiv(extent, slab);
@@ -63,6 +63,7 @@ WeaveLayout LayOut(const CopyJob& job, int axis, int64_t slab, int64_t alignment
   const double scatter =
       1 + 8.0 / static_cast<double>(columns) + 4.0 / static_cast<double>(alignment_bytes);
   layout.cost = static_cast<double>(layout.threads * (locate + move) + edges) * scatter;
+  if (period * word > kNearPeriodBytes) layout.cost *= 1.4;
   return layout;
 }
 

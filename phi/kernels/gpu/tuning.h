@@ -2,7 +2,7 @@
 
 #include <cstdint>
 
-// Every GPU tuning constant. Figures are from an H200.
+// Every GPU tuning constant. Figures are from an H100 and an H200.
 namespace phi::inline v1::gpu {
 
 inline constexpr int kBlockThreads = 256;
@@ -29,8 +29,14 @@ constexpr int LoadsInFlight(int word) { return word <= 4 ? 4 : 16 / word; }
 
 // Words in a weave's pack. Eight bytes a pack run 15% slower than four, from L1 bank conflicts.
 constexpr int WeaveLanes(int word) { return word <= 4 ? 4 : 16 / word; }
-// Packs that a weave's thread has in flight. Narrow words need many to cover the latency, and a
-// gradient needs more to pay for its set-up; past that, more cost 2 to 4%.
-constexpr int WeaveTurns(int word, bool has_holes) { return word <= 2 ? 8 : has_holes ? 4 : 2; }
+// Packs that a weave's thread loads at once, and how many such batches it does; the later ones are
+// prefetched to L2 meanwhile. Narrow words need more to cover the latency, and a gradient needs
+// more to pay for its set-up. Each batch beyond these costs 3 to 10%.
+constexpr int WeaveTurns(int word, bool has_holes) { return word <= 2 || has_holes ? 4 : 2; }
+constexpr int WeaveBatches(int word) { return word == 1 ? 3 : word == 2 ? 2 : 1; }
+// Caps the registers: 2-byte words gain 5% from five resident blocks, and bytes lose 3%.
+constexpr int WeaveResidentBlocks(int word) { return word == 1 ? 4 : 5; }
+// A thread whose packs lie further apart than this costs up to 6%, from DRAM page misses.
+inline constexpr int64_t kNearPeriodBytes = 32 << 10;
 
 }  // namespace phi::inline v1::gpu

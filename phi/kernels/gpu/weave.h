@@ -109,11 +109,18 @@ PHI_INLINE Word LoadWord(const std::byte* address) {
 #endif
 }
 
+PHI_INLINE void PrefetchToL2([[maybe_unused]] const std::byte* address) {
+#ifdef __CUDA_ARCH__
+  asm volatile("prefetch.global.L2 [%0];" : : "l"(address));
+#endif
+}
+
 template <int kWord, bool kHoles>
 PHI_INLINE void WeaveThread(const Weave& weave, uint32_t thread) {
   using Word = funcs::Word<kWord>;
   constexpr int kLanes = WeaveLanes(kWord);
   constexpr int kTurns = WeaveTurns(kWord, kHoles);
+  constexpr int kBatches = WeaveBatches(kWord);
   using Pack = funcs::Pack<Word, kLanes>;
 
   uint32_t column = thread;
@@ -133,28 +140,40 @@ PHI_INLINE void WeaveThread(const Weave& weave, uint32_t thread) {
   const int32_t distance = min(packs_end - first, weave.stint);
   const WordLocator<kLanes, kHoles> inner(weave, first, weave.period_axis, weave.rank,
                                           outer.offset[0], outer.hit[0]);
-  Word words[kTurns][kLanes];
+  const std::byte* from[kLanes];
+  int32_t reach[kLanes];
   PHI_UNROLL
-  for (int turn = 0; turn < kTurns; ++turn) {
-    PHI_UNROLL
-    for (int k = 0; k < kLanes; ++k) {
-      const int32_t reach = !kHoles        ? distance
-                            : inner.hit[k] ? min(distance, weave.axis_extent - first - k)
-                                           : 0;
-      if (kHoles) words[turn][k] = {};
-      if (turn * weave.period < reach) {
-        words[turn][k] =
-            LoadWord<Word>(weave.source + inner.offset[k] + int64_t{turn} * weave.source_period);
-      }
-    }
+  for (int k = 0; k < kLanes; ++k) {
+    from[k] = weave.source + inner.offset[k];
+    reach[k] = !kHoles ? distance : inner.hit[k] ? min(distance, weave.axis_extent - first - k) : 0;
   }
   PHI_UNROLL
-  for (int turn = 0; turn < kTurns; ++turn) {
-    if (turn * weave.period >= distance) break;
-    Pack pack;
+  for (int batch = 0; batch < kBatches; ++batch) {
+    Word words[kTurns][kLanes];
     PHI_UNROLL
-    for (int k = 0; k < kLanes; ++k) pack.lane[k] = words[turn][k];
-    *reinterpret_cast<Pack*>(slab + first + turn * weave.period) = pack;
+    for (int i = 0; i < kTurns; ++i) {
+      const int turn = batch * kTurns + i;
+      PHI_UNROLL
+      for (int k = 0; k < kLanes; ++k) {
+        if (kHoles) words[i][k] = {};
+        if (turn * weave.period < reach[k])
+          words[i][k] = LoadWord<Word>(from[k] + int64_t{turn} * weave.source_period);
+      }
+    }
+    PHI_UNROLL
+    for (int turn = kTurns; batch == 0 && turn < kBatches * kTurns; ++turn) {
+      if (turn * weave.period < reach[0])
+        PrefetchToL2(from[0] + int64_t{turn} * weave.source_period);
+    }
+    PHI_UNROLL
+    for (int i = 0; i < kTurns; ++i) {
+      const int turn = batch * kTurns + i;
+      Pack pack;
+      PHI_UNROLL
+      for (int k = 0; k < kLanes; ++k) pack.lane[k] = words[i][k];
+      if (turn * weave.period < distance)
+        *reinterpret_cast<Pack*>(slab + first + turn * weave.period) = pack;
+    }
   }
 
   // The words before a slab's first pack and after its last.
