@@ -50,7 +50,13 @@ std::vector<YAML::Node> LoadEntries(const SourceFile& file) {
   } catch (const YAML::Exception& error) {
     if (error.msg == YAML::ErrorMsg::EOF_IN_SCALAR)
       file.Fail(LastOpeningQuote(file.text()), "this quote is never closed");
-    file.Fail(PositionOf(file, error.mark), "not valid YAML: " + error.msg);
+    const size_t position = PositionOf(file, error.mark);
+    // It looks like a space, so yaml-cpp's message alone would be a riddle.
+    if (const size_t odd = file.text().rfind("\u00a0", position);
+        odd != std::string::npos && file.LineOf(odd) + 1 >= file.LineOf(position)) {
+      file.Fail(odd, "not valid YAML: this is a no-break space, not a space");
+    }
+    file.Fail(position, "not valid YAML: " + error.msg);
   }
   std::vector<YAML::Node> entries;
   for (const YAML::Node& document : documents) {

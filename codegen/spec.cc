@@ -24,7 +24,10 @@ Field OneName(const Field& field) {
   return name;
 }
 
-std::string OneLine(const std::string& text) {
+std::string OneLine(std::string text) {
+  constexpr std::string_view kNoBreakSpace = "\u00a0";
+  for (size_t at = 0; (at = text.find(kNoBreakSpace, at)) != std::string::npos;)
+    text.replace(at, kNoBreakSpace.size(), " ");
   std::string line;
   for (const char c : text) {
     const bool blank = c == ' ' || std::iscntrl(static_cast<unsigned char>(c)) != 0;

@@ -33,7 +33,9 @@ class LargeBlocks {
       if (const auto kept = std::ranges::find(blocks_, bytes, &Block::bytes);
           kept != blocks_.end()) {
         kept_bytes_ -= std::exchange(kept->bytes, 0);
-        return std::exchange(kept->memory, nullptr);
+        void* memory = std::exchange(kept->memory, nullptr);
+        std::rotate(kept, kept + 1, blocks_.end());
+        return memory;
       }
     }
     void* memory = AllocateAligned(kHugePage, bytes);
@@ -45,7 +47,6 @@ class LargeBlocks {
     const std::unique_lock lock(mutex_, std::try_to_lock);
     if (!lock || bytes > kMaxKeptBytes) return std::free(memory);
     // Newest first. The oldest go until there is a free place and the rest fit.
-    std::ranges::stable_partition(blocks_, [](const Block& block) { return block.bytes > 0; });
     for (auto old = blocks_.rbegin();
          old == blocks_.rbegin() || kept_bytes_ + bytes > kMaxKeptBytes; ++old) {
       kept_bytes_ -= std::exchange(old->bytes, 0);

@@ -165,6 +165,7 @@ std::vector<int64_t> DenseTensor::ReadIntegers() const {
                                          "rank 0 or 1, got %s of shape %s",
                                          dtype(), dims()));
   std::vector<int64_t> values;
+  values.reserve(numel());
   for (int64_t index = 0; index < numel(); ++index) {
     values.push_back(ReadElement(index == 0 ? 0 : index * strides()[0]).to<int64_t>());
   }

@@ -20,7 +20,7 @@ class NumpyHost : public Host {
   Ref Empty(phi::DataType dtype, const phi::DDim& dims, phi::Place /*place*/) const override {
     Ref& numpy_dtype = dtypes_[static_cast<int>(dtype)];
     if (numpy_dtype.get() == nullptr)
-      numpy_dtype = Call(make_dtype_.get(), Intern(phi::DataTypeToString(dtype).data()).get());
+      numpy_dtype = Call(make_dtype_.get(), Intern(phi::Format("%s", dtype).c_str()).get());
     return Call(empty_.get(), ShapeTuple(dims).get(), numpy_dtype.get());
   }
 

@@ -105,8 +105,8 @@ class TorchHost : public Host {
     if (keywords == empty_keywords_.end()) {
       const std::string name = device < 0 ? "cpu" : "cuda:" + std::to_string(device);
       Ref made(Py_BuildValue(
-          "{sOsO}", "dtype", Attr(torch_.get(), phi::DataTypeToString(dtype).data()).get(),
-          "device", Ref(PyObject_CallMethod(torch_.get(), "device", "s", name.c_str())).get()));
+          "{sOsO}", "dtype", Attr(torch_.get(), phi::Format("%s", dtype).c_str()).get(), "device",
+          Ref(PyObject_CallMethod(torch_.get(), "device", "s", name.c_str())).get()));
       keywords = empty_keywords_.try_emplace({dtype, device}, std::move(made)).first;
     }
     // torch parses separate sizes faster than a tuple of them.

@@ -89,6 +89,8 @@ TEST_F(Codegen, AFaultGetsItsPlaceCauseAndNearestMatch) {
        "ops.yaml:5:3: error: the key 'dtypes' is already given on line 4"},
       {clean + "  doc: \"open\n" + Replaced("shift", "roll"),
        "ops.yaml:5:8: error: this quote is never closed"},
+      {Replaced("args: ", "args:\u00a0"),
+       "ops.yaml:2:8: error: not valid YAML: this is a no-break space"},
       {clean + " doc: x\n", "ops.yaml:5:2: error: not valid YAML"},
       {clean + "  doc: caf\xE9\n", "ops.yaml:5:8: error: the file must be saved as UTF-8"},
       {Replaced("  output: Tensor(out)\n", ""),
