@@ -24,7 +24,16 @@ using funcs::CopyJob;
 
 template <int kChunk>
 HWY_INLINE void MoveChunk(std::byte* to, const std::byte* from) {
-  std::memcpy(to, from, kChunk);
+  // GCC would move a larger memcpy 16 bytes at a time.
+  if constexpr (kChunk > 16 && HWY_MAX_BYTES > 16) {
+    const hn::CappedTag<uint8_t, kChunk> tag;
+    for (size_t at = 0; at < kChunk; at += hn::Lanes(tag)) {
+      hn::StoreU(hn::LoadU(tag, reinterpret_cast<const uint8_t*>(from) + at), tag,
+                 reinterpret_cast<uint8_t*>(to) + at);
+    }
+  } else {
+    std::memcpy(to, from, kChunk);
+  }
 }
 
 // Copies each run in chunks of kChunk <= run bytes, the last of which overlaps the one before.
@@ -37,7 +46,10 @@ void CopyRunsBy(std::byte* to, const std::byte* from, Stride stride, int64_t cou
     return;
   }
   for (int64_t i = 0; i < count; ++i, to += stride[kDst], from += stride[kSrc]) {
-    for (int64_t at = 0; at < run - kChunk; at += kChunk) MoveChunk<kChunk>(to + at, from + at);
+    MoveChunk<kChunk>(to, from);
+    // The stores between the first and the last are aligned.
+    for (int64_t at = kChunk - OffsetInLine(to) % kChunk; at < run - kChunk; at += kChunk)
+      MoveChunk<kChunk>(to + at, from + at);
     MoveChunk<kChunk>(to + run - kChunk, from + run - kChunk);
   }
 }

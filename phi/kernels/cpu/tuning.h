@@ -14,9 +14,10 @@ inline int64_t OffsetInLine(const void* address) {
 // Bytes read and written that are worth a thread: waking one costs about a microsecond.
 inline constexpr int64_t kGrainBytes = 128 << 10;
 
-// Outputs are stored past the cache once a call touches this much. Below it, the next op finds them
-// in the last-level cache.
-inline constexpr int64_t kStreamBytes = 24 << 20;
+// Outputs are stored past the cache once a call touches this much, a little more than a 32 MiB
+// last-level cache holds. Below that, streaming takes up to twice the time. The size that the
+// system reports is no guide: in a virtual machine it is the whole socket's.
+inline constexpr int64_t kStreamBytes = 36 << 20;
 
 // The buffer in which streamed lines are put together. Larger ones make reads and writes take
 // turns; smaller ones spend their time flushing.

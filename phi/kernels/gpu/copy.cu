@@ -15,7 +15,7 @@ namespace {
 using gpu::kBlockThreads;
 
 template <int kWord, bool kHoles>
-__global__ void __launch_bounds__(kBlockThreads, gpu::WeaveResidentBlocks(kWord))
+__global__ void __launch_bounds__(kBlockThreads, gpu::kWeaveResidentBlocks)
     WeaveKernel(const __grid_constant__ gpu::Weave weave) {
   gpu::WeaveBlockThread<kWord, kHoles>(weave, blockIdx.x, threadIdx.x);
 }

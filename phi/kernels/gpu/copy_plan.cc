@@ -40,7 +40,9 @@ WeaveLayout LayOut(const CopyJob& job, int axis, int64_t slab, int64_t alignment
   const int64_t slabs = CeilDiv(extent, slab);
 
   WeaveLayout layout = {axis, slab, alignment_bytes / word};
-  const int64_t least_steps = alignment_bytes / std::gcd(alignment_bytes, stride[kDst]);
+  // Bytes are read as words if a period keeps the source's alignment too. Both are powers of two.
+  const int64_t least_steps = std::max(alignment_bytes / std::gcd(alignment_bytes, stride[kDst]),
+                                       word == 1 ? 4 / std::gcd(4, stride[kSrc]) : 1);
   const int64_t least_period = least_steps * (stride[kDst] / word);
   if (least_period > 2 * slab + layout.alignment || least_period * wanted_turns > kMaxLaunchSteps)
     return {};
@@ -96,6 +98,7 @@ std::optional<Weave> PlanWeave(const CopyJob& job) {
   Weave weave;
   weave.destination = job.loop.base[kDst];
   weave.source = job.loop.base[kSrc];
+  weave.readable = job.Extent(kSrc);
   weave.word = word;
   weave.has_holes = job.has_holes();
   weave.rank = job.loop.rank;
@@ -107,6 +110,7 @@ std::optional<Weave> PlanWeave(const CopyJob& job) {
   weave.alignment = static_cast<int32_t>(layout.alignment);
   weave.stint = static_cast<int32_t>(layout.turns * period);
   weave.source_period = static_cast<int32_t>(layout.steps_per_period * stride[kSrc]);
+  weave.stint_travel = (layout.turns - 1) * weave.source_period;
   weave.columns = funcs::Divisor(period / WeaveLanes(word));
   weave.stints = funcs::Divisor(layout.stints);
   weave.threads = static_cast<uint32_t>(layout.threads);

@@ -34,8 +34,8 @@ constexpr int WeaveLanes(int word) { return word <= 4 ? 4 : 16 / word; }
 // more to pay for its set-up. Each batch beyond these costs 3 to 10%.
 constexpr int WeaveTurns(int word, bool has_holes) { return word <= 2 || has_holes ? 4 : 2; }
 constexpr int WeaveBatches(int word) { return word == 1 ? 3 : word == 2 ? 2 : 1; }
-// Caps the registers: 2-byte words gain 5% from five resident blocks, and bytes lose 3%.
-constexpr int WeaveResidentBlocks(int word) { return word == 1 ? 4 : 5; }
+// Caps the registers. Narrow words gain 5% from five resident blocks; more would spill.
+inline constexpr int kWeaveResidentBlocks = 5;
 // A thread whose packs lie further apart than this costs up to 6%, from DRAM page misses.
 inline constexpr int64_t kNearPeriodBytes = 32 << 10;
 

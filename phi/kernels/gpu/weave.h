@@ -7,6 +7,7 @@
 #include "phi/kernels/funcs/divisor.h"
 #include "phi/kernels/funcs/strided_loop.h"
 #include "phi/kernels/funcs/word.h"
+#include "phi/kernels/gpu/pack_readers.h"
 #include "phi/kernels/gpu/tuning.h"
 
 // The weave route writes a dense destination in aligned packs, gathering each pack's words one by
@@ -29,6 +30,7 @@ struct Weave {
   // The first word copied.
   std::byte* destination;
   const std::byte* source;
+  funcs::ByteSpan readable;
   int word;
   bool has_holes;
   int rank;
@@ -43,6 +45,7 @@ struct Weave {
   int32_t stint;  // How far one thread goes: a multiple of the period.
 
   int32_t source_period;   // In bytes.
+  int64_t stint_travel;    // From a stint's first source to its last, in bytes.
   funcs::Divisor columns;  // Packs in a period.
   funcs::Divisor stints;   // In a slab.
   uint32_t threads;
@@ -96,23 +99,23 @@ struct WordLocator {
   bool hit[N];
 };
 
-template <typename Word>
-PHI_INLINE Word LoadWord(const std::byte* address) {
-#ifdef __CUDA_ARCH__
-  if constexpr (sizeof(Word) <= 4) return __ldg(reinterpret_cast<const Word*>(address));
-  if constexpr (sizeof(Word) == 8)
-    return BitCast<Word>(__ldg(reinterpret_cast<const uint2*>(address)));
-  if constexpr (sizeof(Word) == 16)
-    return BitCast<Word>(__ldg(reinterpret_cast<const uint4*>(address)));
-#else
-  return *reinterpret_cast<const Word*>(address);
-#endif
-}
-
-PHI_INLINE void PrefetchToL2([[maybe_unused]] const std::byte* address) {
-#ifdef __CUDA_ARCH__
-  asm volatile("prefetch.global.L2 [%0];" : : "l"(address));
-#endif
+// Stores one thread's packs, which lie `period` words apart and within `distance` of `to`.
+template <int kTurns, int kBatches, typename Reader, typename Word>
+PHI_INLINE void MovePacks(const Reader& reader, Word* to, int32_t period, int32_t distance) {
+  PHI_UNROLL
+  for (int batch = 0; batch < kBatches; ++batch) {
+    typename Reader::Loaded loaded[kTurns];
+    PHI_UNROLL
+    for (int i = 0; i < kTurns; ++i) reader.Load(batch * kTurns + i, loaded[i]);
+    PHI_UNROLL
+    for (int turn = kTurns; batch == 0 && turn < kBatches * kTurns; ++turn) reader.Prefetch(turn);
+    PHI_UNROLL
+    for (int i = 0; i < kTurns; ++i) {
+      const int32_t at = (batch * kTurns + i) * period;
+      using Pack = decltype(reader.Assemble(loaded[i]));
+      if (at < distance) *reinterpret_cast<Pack*>(to + at) = reader.Assemble(loaded[i]);
+    }
+  }
 }
 
 template <int kWord, bool kHoles>
@@ -121,7 +124,6 @@ PHI_INLINE void WeaveThread(const Weave& weave, uint32_t thread) {
   constexpr int kLanes = WeaveLanes(kWord);
   constexpr int kTurns = WeaveTurns(kWord, kHoles);
   constexpr int kBatches = WeaveBatches(kWord);
-  using Pack = funcs::Pack<Word, kLanes>;
 
   uint32_t column = thread;
   uint32_t stint = weave.columns.Split(column);
@@ -140,41 +142,21 @@ PHI_INLINE void WeaveThread(const Weave& weave, uint32_t thread) {
   const int32_t distance = min(packs_end - first, weave.stint);
   const WordLocator<kLanes, kHoles> inner(weave, first, weave.period_axis, weave.rank,
                                           outer.offset[0], outer.hit[0]);
-  const std::byte* from[kLanes];
-  int32_t reach[kLanes];
+  LaneReader<Word, kLanes, kHoles> lanes = {weave.period, weave.source_period, {}, {}};
   PHI_UNROLL
   for (int k = 0; k < kLanes; ++k) {
-    from[k] = weave.source + inner.offset[k];
-    reach[k] = !kHoles ? distance : inner.hit[k] ? min(distance, weave.axis_extent - first - k) : 0;
+    lanes.from[k] = weave.source + inner.offset[k];
+    lanes.reach[k] = !kHoles        ? distance
+                     : inner.hit[k] ? min(distance, weave.axis_extent - first - k)
+                                    : 0;
   }
-  PHI_UNROLL
-  for (int batch = 0; batch < kBatches; ++batch) {
-    Word words[kTurns][kLanes];
-    PHI_UNROLL
-    for (int i = 0; i < kTurns; ++i) {
-      const int turn = batch * kTurns + i;
-      PHI_UNROLL
-      for (int k = 0; k < kLanes; ++k) {
-        if (kHoles) words[i][k] = {};
-        if (turn * weave.period < reach[k])
-          words[i][k] = LoadWord<Word>(from[k] + int64_t{turn} * weave.source_period);
-      }
-    }
-    PHI_UNROLL
-    for (int turn = kTurns; batch == 0 && turn < kBatches * kTurns; ++turn) {
-      if (turn * weave.period < reach[0])
-        PrefetchToL2(from[0] + int64_t{turn} * weave.source_period);
-    }
-    PHI_UNROLL
-    for (int i = 0; i < kTurns; ++i) {
-      const int turn = batch * kTurns + i;
-      Pack pack;
-      PHI_UNROLL
-      for (int k = 0; k < kLanes; ++k) pack.lane[k] = words[i][k];
-      if (turn * weave.period < distance)
-        *reinterpret_cast<Pack*>(slab + first + turn * weave.period) = pack;
-    }
+  bool moved = false;
+  if constexpr (kWord == 1) {
+    const WindowReader<kHoles> window(lanes, distance, weave.readable, weave.stint_travel);
+    moved = WholeWarp(window.is_usable());
+    if (moved) MovePacks<kTurns, kBatches>(window, slab + first, weave.period, distance);
   }
+  if (!moved) MovePacks<kTurns, kBatches>(lanes, slab + first, weave.period, distance);
 
   // The words before a slab's first pack and after its last.
   if (stint != 0) return;
