@@ -24,15 +24,15 @@ class StridedTest : public SliceTest {
   }
 
   // Long aligned rows, with every axis cut so that none merges. The engines see rank `rank`.
-  SliceCase UnmergeableRows(int rank, int64_t first_size) const {
+  SliceCase UnmergeableRows(int rank, int64_t first_size, int64_t row) const {
     const int outer_axes = on_gpu() ? rank - 1 : rank;
     SliceCase slice;
     for (int axis = 0; axis < outer_axes; ++axis) {
       slice.dims.push_back(axis == 0 ? first_size : 3);
       slice.ranges.push_back({axis, 0, 2});
     }
-    slice.dims.push_back(outer_axes == 0 ? 512 * first_size : 512);
-    slice.ranges.push_back({outer_axes, 128, 384});
+    slice.dims.push_back(outer_axes == 0 ? 2 * row * first_size : row + 128);
+    slice.ranges.push_back({outer_axes, 128, 128 + row});
     return slice;
   }
 
@@ -80,7 +80,7 @@ TEST_P(StridedSlice, AnEmptyAxisKeepsItsPlace) {
 
 TEST_P(StridedSlice, DefaultRoutingReachesEigenAtRanksOneToSix) {
   for (int rank = 1; rank <= 6; ++rank) {
-    const SliceCase slice = UnmergeableRows(rank, 3);
+    const SliceCase slice = UnmergeableRows(rank, 3, 4096);
     const TestTensor x = Make(DataType::FLOAT32, slice.dims);
     EXPECT_EQ(Read(api::strided_slice(context(), x.tensor(), slice.axes(), slice.starts(),
                                       slice.ends(), slice.steps())),
@@ -101,7 +101,7 @@ TEST_P(StridedSliceGrad, MatchesReference) { CheckGradient("strided_slice_grad",
 TEST_P(StridedSliceGrad, DefaultRoutingReachesEigenAtRanksOneToSix) {
   for (int rank = 1; rank <= 6; ++rank) {
     // A few rows of a large tensor.
-    const SliceCase slice = UnmergeableRows(rank, rank <= 3 ? 1100 : 120);
+    const SliceCase slice = UnmergeableRows(rank, rank <= 3 ? 1500 : 120, 256);
     const TestTensor out_grad = Make(DataType::FLOAT32, slice.out_dims());
     const DenseTensor x({DataType::FLOAT32, slice.dims});
     DenseTensor x_grad;

@@ -62,7 +62,7 @@ void CopyLongRuns(std::byte* to, const std::byte* from, Stride stride, int64_t c
 auto RunCopier(int64_t run) {
   constexpr std::array kByChunk = {CopyRunsBy<1>,  CopyRunsBy<2>,  CopyRunsBy<4>, CopyRunsBy<8>,
                                    CopyRunsBy<16>, CopyRunsBy<32>, CopyRunsBy<64>};
-  if (run >= kLongRunBytes) return CopyLongRuns;
+  if (run >= kSelfPrefetchingBytes) return CopyLongRuns;
   return kByChunk[std::bit_width(static_cast<uint64_t>(std::min(run, kCacheLine))) - 1];
 }
 

@@ -71,7 +71,7 @@ CopyPlan PlanCopy(const CopyJob& job, const funcs::Routing& routing) {
   plan.stream = sequential && ShouldStream(plan.traffic, routing);
 
   const bool sparse = bytes * kSparseRatio <= job.zeroed.size();
-  const bool long_runs = job.run >= (plan.stream ? kSelfPrefetchingBytes : kLongRunBytes);
+  const bool long_runs = job.run >= kSelfPrefetchingBytes;
   if (routing.Wants(route::kEigen, job.has_holes() ? sparse && job.run >= kCacheLine : long_runs)) {
     plan.slice = funcs::AsEigenSlice(job, 1);
   }

@@ -25,10 +25,11 @@ inline constexpr int64_t kStageBytes = 1024;
 
 // How far ahead a streamed copy prefetches. It doubles the speed of rows with gaps between them.
 inline constexpr int64_t kPrefetchBytes = 4096;
-// In a run this long the hardware's prefetcher does as well.
+// In a run this long the hardware's prefetcher does as well, and Eigen's index arithmetic is
+// hidden.
 inline constexpr int64_t kSelfPrefetchingBytes = 16 << 10;
 
-// A run this long is copied straight to memory, and hides the cost of Eigen's index arithmetic.
+// A run this long is streamed straight to memory, without that buffer.
 inline constexpr int64_t kLongRunBytes = 1024;
 
 // Below this a copy costs less than planning anything clever.
