@@ -15,6 +15,17 @@ void SliceTest::ForEachSample(const std::function<void(SliceSample)>& check) {
       samples.push_back({kind, dtype, dense(), dense()});
     }
   }
+  // Transpositions, on both sides of a tile's edge.
+  for (const DataType dtype : kOneOfEachWidth) {
+    samples.push_back({{{131, 3, 66}, {{0, 1, -1}, {1, 1, 3}, {2, 1, kEnd}}},
+                       dtype,
+                       Layout::kTransposed,
+                       Layout::kContiguous});
+    samples.push_back({{{64, 130}, {{0, -1, kBeforeStart, -1}, {1, 1, -1}}},
+                       dtype,
+                       Layout::kTransposed,
+                       Layout::kPadded});
+  }
   for (const Layout input : kInputLayouts) {
     for (const Layout output : kOutputLayouts) {
       for (int i = 0; i < 3; ++i)

@@ -9,7 +9,8 @@
 namespace phi::test {
 
 inline constexpr std::array kCopyRoutes = {funcs::copy_route::kEigen, funcs::copy_route::kWeave,
-                                           funcs::copy_route::kShuffle, funcs::copy_route::kWalk};
+                                           funcs::copy_route::kShuffle, funcs::copy_route::kTile,
+                                           funcs::copy_route::kWalk};
 
 struct SliceSample {
   SliceCase slice;

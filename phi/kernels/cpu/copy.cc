@@ -6,6 +6,7 @@
 #include "phi/kernels/cpu/copy_loops.h"
 #include "phi/kernels/cpu/copy_plan.h"
 #include "phi/kernels/cpu/parallel.h"
+#include "phi/kernels/cpu/transpose.h"
 #include "phi/kernels/funcs/copy_backend.h"
 
 namespace phi::inline v1::funcs {
@@ -15,6 +16,10 @@ void RunCopy(const CPUContext& context, const CopyJob& job) {
   const cpu::CopyPlan plan = cpu::PlanCopy(job, routing);
   routing.Record(plan.route, plan.slice ? plan.slice->rank : job.loop.rank);
   if (plan.slice) return RunEigen(context, *plan.slice, job.zeroed);
+  if (plan.route == copy_route::kTile) {
+    ZeroBytes(context, job.zeroed);
+    return cpu::Transpose(context, *plan.tiles);
+  }
 
   const cpu::CopyLoops& loops = cpu::CopyLoopsFor(context.isa());
   if (plan.route == copy_route::kWalk) {

@@ -67,8 +67,18 @@ CopyPlan PlanCopy(const CopyJob& job, const funcs::Routing& routing) {
   const int64_t read = std::max(
       bytes, job.loop.count() * std::min(std::abs(job.loop.inner().stride[kSrc]), kCacheLine));
   const bool sequential = job.is_sequential();
-  CopyPlan plan = {route::kWalk, read + written, false, std::nullopt, std::nullopt};
+  CopyPlan plan;
+  plan.route = route::kWalk;
+  plan.traffic = read + written;
   plan.stream = sequential && ShouldStream(plan.traffic, routing);
+
+  if (routing.Wants(route::kTile, bytes >= kMinTiledBytes)) {
+    plan.tiles = funcs::AsTransposition(job);
+    if (plan.tiles && routing.Wants(route::kTile, plan.tiles->is_worth_tiling())) {
+      plan.route = route::kTile;
+      return plan;
+    }
+  }
 
   const bool sparse = bytes * kSparseRatio <= job.zeroed.size();
   const bool long_runs = job.run >= kSelfPrefetchingBytes;

@@ -10,6 +10,7 @@
 #include "phi/kernels/funcs/copy_job.h"
 #include "phi/kernels/funcs/eigen_slice.h"
 #include "phi/kernels/funcs/routing.h"
+#include "phi/kernels/funcs/transposition.h"
 
 namespace phi::inline v1::cpu {
 
@@ -36,6 +37,7 @@ struct CopyPlan {
   bool stream;
   std::optional<funcs::EigenSlice> slice;
   std::optional<Shuffle> shuffle;
+  std::optional<funcs::Transposition> tiles;
 };
 
 inline bool ShouldStream(int64_t traffic, const funcs::Routing& routing) {

@@ -32,6 +32,11 @@ inline constexpr int64_t kSelfPrefetchingBytes = 16 << 10;
 // A run this long is streamed straight to memory, without that buffer.
 inline constexpr int64_t kLongRunBytes = 1024;
 
+// Words along one side of a transposition's tile: two buffers of it fit in L1.
+constexpr int64_t TileSide(int word) { return word == 1 ? 128 : word <= 4 ? 64 : 32; }
+// Below this a transposed source is in L1 anyway.
+inline constexpr int64_t kMinTiledBytes = 16 << 10;
+
 // Below this a copy costs less than planning anything clever.
 inline constexpr int64_t kTinyBytes = 512;
 

@@ -8,36 +8,59 @@
 #include "phi/kernels/funcs/copy.h"
 #include "phi/kernels/funcs/index_walker.h"
 
-// Each device includes this after declaring ForEachOffset(context, loop, functor), which calls
-// functor(address of operand 0, address of operand 1) at every step of the loop.
 namespace phi::inline v1::funcs {
+
+// Each device specialises this with:
+//   kLanes                        how many neighbouring elements one step should take
+//   Run(context, loop, functor)   calls functor(destination, source) at every step of the loop
+template <typename Context>
+struct LoopDriver;
 
 template <typename T>
 using SumType = std::conditional_t<kIsSmallFloat<T>, float, T>;
 
-template <typename T>
-struct AddElement {
-  PHI_INLINE void operator()(std::byte* destination, const std::byte* source) const {
-    T& sum = *reinterpret_cast<T*>(destination);
-    sum = static_cast<T>(static_cast<SumType<T>>(sum) +
-                         static_cast<SumType<T>>(*reinterpret_cast<const T*>(source)));
+// Adds `count` source elements, `stride` bytes apart, into each of kLanes neighbouring ones.
+template <typename To, typename From, bool kKeepsDestination, int kLanes = 1>
+struct AddElements {
+  template <int kMore>
+  auto WithLanes() const {
+    return AddElements<To, From, kKeepsDestination, kMore>{count, stride};
   }
-};
+  int64_t traffic() const { return kLanes * (2 * sizeof(To) + count * sizeof(From)); }
 
-// Adds up to kFanIn elements along one axis.
-template <typename To, typename From>
-struct SumElements {
   PHI_INLINE void operator()(std::byte* destination, const std::byte* source) const {
-    SumType<To> sum = 0;
-    for (int i = 0; i < count; ++i) {
-      sum = static_cast<SumType<To>>(
-          sum + static_cast<SumType<To>>(*reinterpret_cast<const From*>(source + i * stride)));
+    using Sum = SumType<To>;
+    auto* to = reinterpret_cast<To*>(destination);
+    Sum sums[kLanes];
+    for (int k = 0; k < kLanes; ++k) sums[k] = kKeepsDestination ? static_cast<Sum>(to[k]) : Sum{};
+    for (int i = 0; i < (kKeepsDestination ? 1 : count); ++i) {
+      const auto* from = reinterpret_cast<const From*>(source + i * stride);
+      for (int k = 0; k < kLanes; ++k)
+        sums[k] = static_cast<Sum>(sums[k] + static_cast<Sum>(from[k]));
     }
-    *reinterpret_cast<To*>(destination) = static_cast<To>(sum);
+    for (int k = 0; k < kLanes; ++k) to[k] = static_cast<To>(sums[k]);
   }
+
   int count;
   int64_t stride;
 };
+
+// Takes several elements a step where both operands are contiguous.
+template <typename Context, typename To, typename From, bool kKeeps>
+void RunInLanes(const Context& context, StridedLoop<2> loop, AddElements<To, From, kKeeps> add) {
+  constexpr int kLanes = LoopDriver<Context>::kLanes;
+  const int last = loop.rank - 1;
+  if (last >= 0 && loop.inner().size >= kLanes &&
+      loop.inner().stride == std::array<int64_t, 2>{sizeof(To), sizeof(From)}) {
+    const int64_t size = loop.inner().size;
+    StridedLoop<2> wide = loop;
+    wide.axes[last] = {size / kLanes, {kLanes * sizeof(To), kLanes * sizeof(From)}};
+    LoopDriver<Context>::Run(context, wide, add.template WithLanes<kLanes>());
+    if (size % kLanes == 0) return;
+    loop.Narrow(last, size - size % kLanes, size);
+  }
+  LoopDriver<Context>::Run(context, loop, add);
+}
 
 // Calls visit(type, loop) with the type that is added: unsigned for integers, so that they wrap,
 // and real for complex numbers, whose parts become an axis.
@@ -61,7 +84,8 @@ void AddInto(const Context& context, const TensorView& destination, const Tensor
   VisitAddable(destination.dtype, StridedLoop<2>({&destination, &source}),
                [&](auto type, StridedLoop<2> loop) {
                  loop.FollowMemoryOf(0);
-                 ForEachOffset(context, loop, AddElement<typename decltype(type)::type>{});
+                 using T = typename decltype(type)::type;
+                 RunInLanes(context, loop, AddElements<T, T, true>{1, 0});
                });
 }
 
@@ -83,7 +107,7 @@ void SumAxes(const Context& context, StridedLoop<2> loop) {
   loop.axes[longest].size = groups;
   if (summed_axes == 1 && groups == 1) {
     loop.MergeAxes();
-    return ForEachOffset(context, loop, SumElements<T, From>{static_cast<int>(size), stride});
+    return RunInLanes(context, loop, AddElements<T, From, false>{static_cast<int>(size), stride});
   }
 
   using Sum = SumType<T>;
@@ -100,7 +124,7 @@ void SumAxes(const Context& context, StridedLoop<2> loop) {
     StridedLoop<2> part = loop;
     part.Narrow(longest, begin, end);
     part.MergeAxes();
-    ForEachOffset(context, part, SumElements<Sum, From>{static_cast<int>(count), stride});
+    RunInLanes(context, part, AddElements<Sum, From, false>{static_cast<int>(count), stride});
   };
   sum_groups(0, size / kFanIn, kFanIn);
   sum_groups(size / kFanIn, groups, size % kFanIn);

@@ -16,6 +16,7 @@ inline constexpr std::string_view kEigen = "eigen";
 inline constexpr std::string_view kEigenBatch = "eigen_batch";
 inline constexpr std::string_view kWeave = "weave";
 inline constexpr std::string_view kShuffle = "shuffle";
+inline constexpr std::string_view kTile = "tile";
 inline constexpr std::string_view kWalk = "walk";
 }  // namespace copy_route
 

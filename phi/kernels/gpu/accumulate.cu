@@ -1,4 +1,4 @@
-#include "phi/kernels/funcs/index_walker.h"
+#include "phi/kernels/funcs/accumulate_impl.h"
 #include "phi/kernels/gpu/copy_plan.h"
 #include "phi/kernels/gpu/launch.cuh"
 
@@ -14,21 +14,20 @@ __global__ void __launch_bounds__(gpu::kBlockThreads)
   functor(first + offsets.of[0], second + offsets.of[1]);
 }
 
-template <typename Functor>
-void ForEachOffset(const GPUContext& context, const StridedLoop<2>& loop, Functor functor) {
-  ForEachPiece(
-      loop, gpu::LaunchSteps(Routing(context.route_probe())), [&](const StridedLoop<2>& piece) {
-        gpu::Launch(context, ForEachKernel<Functor>, CeilDiv(piece.count(), gpu::kBlockThreads),
-                    piece.base[0], piece.base[1], static_cast<uint32_t>(piece.count()), functor,
-                    IndexWalker<2>(piece));
-      });
-}
+template <>
+struct LoopDriver<GPUContext> {
+  static constexpr int kLanes = 4;
 
-}  // namespace phi::inline v1::funcs
-
-#include "phi/kernels/funcs/accumulate_impl.h"
-
-namespace phi::inline v1::funcs {
+  template <typename Functor>
+  static void Run(const GPUContext& context, const StridedLoop<2>& loop, Functor functor) {
+    ForEachPiece(
+        loop, gpu::LaunchSteps(Routing(context.route_probe())), [&](const StridedLoop<2>& piece) {
+          gpu::Launch(context, ForEachKernel<Functor>, CeilDiv(piece.count(), gpu::kBlockThreads),
+                      piece.base[0], piece.base[1], static_cast<uint32_t>(piece.count()), functor,
+                      IndexWalker<2>(piece));
+        });
+  }
+};
 
 template void AddInto(const GPUContext&, const TensorView&, const TensorView&);
 template void SumTo(const GPUContext&, const TensorView&, const TensorView&);

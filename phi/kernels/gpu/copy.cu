@@ -8,6 +8,7 @@
 #include "phi/kernels/funcs/rank_switch.h"
 #include "phi/kernels/gpu/copy_plan.h"
 #include "phi/kernels/gpu/launch.cuh"
+#include "phi/kernels/gpu/transpose.h"
 
 namespace phi::inline v1::funcs {
 namespace {
@@ -79,6 +80,7 @@ void RunCopy(const GPUContext& context, const CopyJob& job) {
       PHI_WIDTH_SWITCH(piece.run, kWord, RunWeave<kWord>(context, *plan.weave));
     } else {
       ZeroBytes(context, piece.zeroed);
+      if (plan.tiles) return gpu::Transpose(context, *plan.tiles);
       PHI_WIDTH_SWITCH(piece.run, kWord, RunWalk<Word<kWord>>(context, piece.loop));
     }
   });

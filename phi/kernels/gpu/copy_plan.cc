@@ -127,17 +127,21 @@ std::optional<Weave> PlanWeave(const CopyJob& job) {
 }
 
 CopyPlan PlanLaunch(const CopyJob& job, const funcs::Routing& routing, bool may_weave) {
+  if (const auto tiles = funcs::AsTransposition(job);
+      tiles && routing.Wants(route::kTile, tiles->is_worth_tiling())) {
+    return {.route = route::kTile, .tiles = tiles};
+  }
   const bool suits_eigen =
       job.has_holes() ? job.bytes() * kSparseRatio <= job.zeroed.size() &&
                             job.zeroed.size() > kSmallCopyWords * job.run
                       : job.run == funcs::kMaxWordBytes || job.loop.count() <= kSmallCopyWords;
   if (routing.Wants(route::kEigen, suits_eigen)) {
-    if (auto slice = PlanEigen(job)) return {route::kEigen, slice, std::nullopt};
+    if (auto slice = PlanEigen(job)) return {.route = route::kEigen, .slice = slice};
   }
   if (may_weave) {
-    if (auto weave = PlanWeave(job)) return {route::kWeave, std::nullopt, weave};
+    if (auto weave = PlanWeave(job)) return {.route = route::kWeave, .weave = weave};
   }
-  return {route::kWalk, std::nullopt, std::nullopt};
+  return {.route = route::kWalk};
 }
 
 }  // namespace

@@ -8,6 +8,7 @@
 #include "phi/kernels/funcs/copy_job.h"
 #include "phi/kernels/funcs/eigen_slice.h"
 #include "phi/kernels/funcs/routing.h"
+#include "phi/kernels/funcs/transposition.h"
 #include "phi/kernels/gpu/weave.h"
 
 // Plain C++, so that routing and index arithmetic are tested where there is no GPU.
@@ -19,8 +20,9 @@ inline int64_t LaunchSteps(const funcs::Routing& routing) {
 
 struct CopyPlan {
   std::string_view route;
-  std::optional<funcs::EigenSlice> slice;
-  std::optional<Weave> weave;
+  std::optional<funcs::EigenSlice> slice = {};
+  std::optional<Weave> weave = {};
+  std::optional<funcs::Transposition> tiles = {};
 };
 
 // Calls run(piece, plan) for each launch of a copy. The pieces' runs are single words.

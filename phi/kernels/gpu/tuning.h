@@ -27,6 +27,9 @@ inline constexpr int64_t kSparseRatio = 32;
 // faster than four: short-lived blocks keep the card's accesses close together.
 constexpr int LoadsInFlight(int word) { return word <= 4 ? 4 : 16 / word; }
 
+// Words along one side of a transposition's tile.
+constexpr int TileSide(int word) { return word <= 4 ? 64 : 32; }
+
 // Words in a weave's pack. Eight bytes a pack run 15% slower than four, from L1 bank conflicts.
 constexpr int WeaveLanes(int word) { return word <= 4 ? 4 : 16 / word; }
 // Packs that a weave's thread loads at once, and how many such batches it does; the later ones are
