@@ -101,7 +101,7 @@ TEST_P(StridedSliceGrad, MatchesReference) { CheckGradient("strided_slice_grad",
 TEST_P(StridedSliceGrad, DefaultRoutingReachesEigenAtRanksOneToSix) {
   for (int rank = 1; rank <= 6; ++rank) {
     // A few rows of a large tensor.
-    const SliceCase slice = UnmergeableRows(rank, rank <= 3 ? 1500 : 120, 256);
+    const SliceCase slice = UnmergeableRows(rank, rank <= 3 ? 1500 : 200, 256);
     const TestTensor out_grad = Make(DataType::FLOAT32, slice.out_dims());
     const DenseTensor x({DataType::FLOAT32, slice.dims});
     DenseTensor x_grad;
