@@ -190,3 +190,422 @@
   no_need_buffer: values
   inplace: (out_grad -> x_grad)
   doc: out_grad with zeros in the replaced slice, and that slice summed to the shape of values.
+
+# Arithmetic
+
+- op: add
+  args: (Tensor x, Tensor y)
+  output: Tensor(out)
+  dtypes: numeric
+  formula: x + y
+  raw: true
+  inplace: (x -> out)
+  backward: auto
+  backward_args: (Tensor x, Tensor y, Tensor out_grad, int axis = -1)
+  doc: The sum of x and y.
+
+- op: subtract
+  args: (Tensor x, Tensor y)
+  output: Tensor(out)
+  dtypes: numeric
+  formula: x - y
+  raw: true
+  inplace: (x -> out)
+  backward: auto
+  backward_args: (Tensor x, Tensor y, Tensor out_grad, int axis = -1)
+  doc: x less y.
+
+- op: multiply
+  args: (Tensor x, Tensor y)
+  output: Tensor(out)
+  dtypes: numeric
+  formula: x * y
+  raw: true
+  inplace: (x -> out)
+  backward: auto
+  backward_args: (Tensor x, Tensor y, Tensor out_grad, int axis = -1)
+  doc: The product of x and y.
+
+- op: divide
+  args: (Tensor x, Tensor y)
+  output: Tensor(out)
+  dtypes: numeric
+  formula: x / y
+  raw: true
+  inplace: (x -> out)
+  backward: auto
+  backward_args: (Tensor x, Tensor y, Tensor out, Tensor out_grad, int axis = -1)
+  doc: x over y. Integers truncate.
+
+- op: maximum
+  args: (Tensor x, Tensor y)
+  output: Tensor(out)
+  dtypes: numeric
+  formula: maximum(x, y)
+  raw: true
+  inplace: (x -> out)
+  backward: auto
+  doc: The larger of x and y; NaN if either is.
+
+- op: minimum
+  args: (Tensor x, Tensor y)
+  output: Tensor(out)
+  dtypes: numeric
+  formula: minimum(x, y)
+  raw: true
+  inplace: (x -> out)
+  backward: auto
+  doc: The smaller of x and y; NaN if either is.
+
+- op: remainder
+  args: (Tensor x, Tensor y)
+  output: Tensor(out)
+  dtypes: numeric
+  formula: remainder(x, y)
+  raw: true
+  inplace: (x -> out)
+  backward: auto
+  doc: What floor_divide leaves, with the sign of y.
+
+- op: floor_divide
+  args: (Tensor x, Tensor y)
+  output: Tensor(out)
+  dtypes: numeric
+  formula: floor_divide(x, y)
+  raw: true
+  inplace: (x -> out)
+  doc: x over y, rounded down.
+
+- op: elementwise_pow
+  args: (Tensor x, Tensor y)
+  output: Tensor(out)
+  dtypes: numeric
+  formula: pow(x, y)
+  raw: true
+  inplace: (x -> out)
+  backward: auto
+  doc: x to the power y.
+
+- op: roi_feature_boost
+  args: (Tensor x, Tensor scores)
+  output: Tensor(out)
+  dtypes: floating
+  inplace: (x -> out)
+  backward: roi_feature_boost_grad
+  doc: Row r of x times scores[r]. The scores have the shape [R] or [R, 1].
+
+- backward_op: roi_feature_boost_grad
+  args: (Tensor x, Tensor scores, Tensor out_grad)
+  output: Tensor(x_grad), Tensor(scores_grad)
+  dtypes: floating
+  optional: x
+  inplace: (out_grad -> x_grad)
+  doc: Both gradients of roi_feature_boost. x is needed only for scores_grad.
+
+- op: full
+  args: (IntArray shape, Scalar value, DataType dtype = DataType::FLOAT32, Place place = CPUPlace())
+  output: Tensor(out)
+  dtypes: all
+  infer_meta:
+    param: [shape, value, dtype]
+  kernel:
+    param: [value]
+  doc: A tensor that holds value everywhere. In C++ the context decides the device, not place.
+
+# Comparisons and logic
+
+- op: less_than
+  args: (Tensor x, Tensor y)
+  output: Tensor(out)
+  dtypes: numeric, bool
+  formula: x < y
+  raw: true
+  doc: Whether x is less than y.
+
+- op: less_equal
+  args: (Tensor x, Tensor y)
+  output: Tensor(out)
+  dtypes: numeric, bool
+  formula: x <= y
+  raw: true
+  doc: Whether x is at most y.
+
+- op: greater_than
+  args: (Tensor x, Tensor y)
+  output: Tensor(out)
+  dtypes: numeric, bool
+  formula: x > y
+  raw: true
+  doc: Whether x is greater than y.
+
+- op: greater_equal
+  args: (Tensor x, Tensor y)
+  output: Tensor(out)
+  dtypes: numeric, bool
+  formula: x >= y
+  raw: true
+  doc: Whether x is at least y.
+
+- op: equal
+  args: (Tensor x, Tensor y)
+  output: Tensor(out)
+  dtypes: numeric, bool
+  formula: x == y
+  raw: true
+  doc: Whether x is exactly y.
+
+- op: not_equal
+  args: (Tensor x, Tensor y)
+  output: Tensor(out)
+  dtypes: numeric, bool
+  formula: x != y
+  raw: true
+  doc: Whether x is other than y.
+
+- op: logical_and
+  args: (Tensor x, Tensor y)
+  output: Tensor(out)
+  dtypes: numeric, bool
+  formula: x and y
+  raw: true
+  doc: Whether both x and y are not zero.
+
+- op: logical_or
+  args: (Tensor x, Tensor y)
+  output: Tensor(out)
+  dtypes: numeric, bool
+  formula: x or y
+  raw: true
+  doc: Whether x or y is not zero.
+
+- op: logical_xor
+  args: (Tensor x, Tensor y)
+  output: Tensor(out)
+  dtypes: numeric, bool
+  formula: xor(x, y)
+  raw: true
+  doc: Whether exactly one of x and y is not zero.
+
+- op: logical_not
+  args: (Tensor x)
+  output: Tensor(out)
+  dtypes: numeric, bool
+  formula: not x
+  doc: Whether x is zero.
+
+- op: bitwise_and
+  args: (Tensor x, Tensor y)
+  output: Tensor(out)
+  dtypes: integer, bool
+  formula: bitwise_and(x, y)
+  raw: true
+  inplace: (x -> out)
+  doc: The and of each bit of x and y.
+
+- op: bitwise_or
+  args: (Tensor x, Tensor y)
+  output: Tensor(out)
+  dtypes: integer, bool
+  formula: bitwise_or(x, y)
+  raw: true
+  inplace: (x -> out)
+  doc: The or of each bit of x and y.
+
+- op: bitwise_xor
+  args: (Tensor x, Tensor y)
+  output: Tensor(out)
+  dtypes: integer, bool
+  formula: bitwise_xor(x, y)
+  raw: true
+  inplace: (x -> out)
+  doc: The xor of each bit of x and y.
+
+- op: bitwise_not
+  args: (Tensor x)
+  output: Tensor(out)
+  dtypes: integer, bool
+  formula: bitwise_not(x)
+  inplace: (x -> out)
+  doc: x with each bit flipped.
+
+- op: where
+  args: (Tensor condition, Tensor x, Tensor y)
+  output: Tensor(out)
+  dtypes: numeric, bool
+  bool_inputs: condition
+  formula: where(condition, x, y)
+  backward: auto
+  doc: x where condition holds, and y elsewhere.
+
+# Functions of one tensor
+
+- op: scale
+  args: (Tensor x, Scalar scale = 1.0, Scalar bias = 0.0, bool bias_after_scale = true)
+  output: Tensor(out)
+  dtypes: numeric
+  formula: where(bias_after_scale, scale * x + bias, scale * (x + bias))
+  inplace: (x -> out)
+  backward: auto
+  doc: x times scale, with bias added after or before.
+
+- op: clip
+  args: (Tensor x, Scalar min, Scalar max)
+  output: Tensor(out)
+  dtypes: numeric
+  requires: min <= max
+  formula: minimum(maximum(x, min), max)
+  inplace: (x -> out)
+  backward:
+    x: where(x > min and x < max, out_grad, 0)
+  doc: x held between min and max. The gradient is 0 at the bounds.
+
+- op: abs
+  args: (Tensor x)
+  output: Tensor(out)
+  dtypes: numeric
+  formula: abs(x)
+  inplace: (x -> out)
+  backward: auto
+  doc: The absolute value.
+
+- op: square
+  args: (Tensor x)
+  output: Tensor(out)
+  dtypes: numeric
+  formula: square(x)
+  inplace: (x -> out)
+  backward: auto
+  doc: x times x.
+
+- op: pow
+  args: (Tensor x, Scalar y = 1)
+  output: Tensor(out)
+  dtypes: numeric
+  formula: pow(x, y)
+  inplace: (x -> out)
+  backward: auto
+  doc: x to the power of the number y.
+
+- op: log
+  args: (Tensor x)
+  output: Tensor(out)
+  dtypes: floating
+  formula: log(x)
+  inplace: (x -> out)
+  backward: auto
+  doc: The natural logarithm.
+
+- op: exp
+  args: (Tensor x)
+  output: Tensor(out)
+  dtypes: floating
+  formula: exp(x)
+  inplace: (x -> out)
+  backward: auto
+  backward_args: (Tensor out, Tensor out_grad)
+  doc: e to the power x.
+
+- op: sqrt
+  args: (Tensor x)
+  output: Tensor(out)
+  dtypes: floating
+  formula: sqrt(x)
+  inplace: (x -> out)
+  backward: auto
+  backward_args: (Tensor out, Tensor out_grad)
+  doc: The square root.
+
+- op: rsqrt
+  args: (Tensor x)
+  output: Tensor(out)
+  dtypes: floating
+  formula: rsqrt(x)
+  inplace: (x -> out)
+  backward: auto
+  backward_args: (Tensor out, Tensor out_grad)
+  doc: One over the square root.
+
+- op: tanh
+  args: (Tensor x)
+  output: Tensor(out)
+  dtypes: floating
+  formula: tanh(x)
+  inplace: (x -> out)
+  backward: auto
+  backward_args: (Tensor out, Tensor out_grad)
+  doc: The hyperbolic tangent.
+
+- op: sigmoid
+  args: (Tensor x)
+  output: Tensor(out)
+  dtypes: floating
+  formula: sigmoid(x)
+  inplace: (x -> out)
+  backward: auto
+  backward_args: (Tensor out, Tensor out_grad)
+  doc: 1 / (1 + exp(-x)).
+
+# Activations
+
+- op: relu
+  args: (Tensor x)
+  output: Tensor(out)
+  dtypes: floating
+  formula: maximum(x, 0)
+  inplace: (x -> out)
+  backward:
+    x: where(out > 0, out_grad, 0)
+  backward_args: (Tensor out, Tensor out_grad)
+  doc: x where it is positive, and 0 elsewhere.
+
+- op: leaky_relu
+  args: (Tensor x, double negative_slope = 0.02)
+  output: Tensor(out)
+  dtypes: floating
+  formula: where(x > 0, x, negative_slope * x)
+  inplace: (x -> out)
+  backward: auto
+  doc: x where it is positive, and x times negative_slope elsewhere.
+
+- op: gelu
+  args: (Tensor x, bool approximate = false)
+  output: Tensor(out)
+  dtypes: floating
+  formula: |
+    exact = 0.5 * erfc(-0.7071067811865476 * x);
+    near = minimum(maximum(x, -30), 30);
+    fitted = sigmoid(1.5957691216057308 * (near + 0.044715 * near * near * near));
+    x * where(approximate, fitted, exact)
+  inplace: (x -> out)
+  backward: auto
+  doc: x times the normal distribution function at x, or its tanh approximation.
+
+- op: silu
+  args: (Tensor x)
+  output: Tensor(out)
+  dtypes: floating
+  formula: x * sigmoid(x)
+  inplace: (x -> out)
+  backward: auto
+  backward_args: (Tensor x, Tensor out, Tensor out_grad)
+  doc: x times its sigmoid.
+
+- op: softplus
+  args: (Tensor x, double beta = 1, double threshold = 20)
+  output: Tensor(out)
+  dtypes: floating
+  formula: |
+    z = beta * x;
+    where(z > threshold, x, (maximum(z, 0) + log1p(exp(-abs(z)))) / beta)
+  inplace: (x -> out)
+  backward:
+    x: where(z > threshold, out_grad, out_grad * sigmoid(z))
+  doc: log(1 + exp(beta x)) / beta, or x where beta x is above threshold.
+
+- op: swiglu
+  args: (Tensor x, Tensor y)
+  output: Tensor(out)
+  dtypes: floating
+  formula: x * sigmoid(x) * y
+  backward: auto
+  doc: silu(x) times y.

@@ -20,6 +20,7 @@ std::string Section(const Op& op) {
   const auto row = [&](std::string_view label, const std::string& value) {
     if (!value.empty()) text += fmt::format("- {}: {}\n", label, value);
   };
+  row("Formula", op.formula_text.empty() ? "" : '`' + op.formula_text + '`');
   row("Dtypes", op.takes_all_dtypes() ? "all" : Join(op.dtypes, ", ", [](const DataType* dtype) {
         return dtype->name;
       }));

@@ -32,7 +32,8 @@ std::string Schema(const Op& op) {
       "    +[]() -> OpSchema {{\n      return {{\"{}\", \"{}\", \"{}\", {},\n              "
       "{{{}}},\n              {{{}}},\n"
       "              {{{}}},\n              {}, {}, DataType::{}}};\n    }},\n",
-      op.name.text(), op.kernel, op.backward.text(), Quoted(op.doc), inputs, attributes, outputs,
+      op.name.text(), op.kernel, op.backward.text(),
+      Quoted(op.doc) + ", " + Quoted(op.formula_text), inputs, attributes, outputs,
       op.dtype_attribute, op.dtype_input,
       op.fixed_dtype != nullptr ? op.fixed_dtype->enumerator : "UNDEFINED");
 }

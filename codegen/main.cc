@@ -56,8 +56,8 @@ void Generate(const std::string& spec_path, const fs::path& folder) {
   const SourceFile source(spec_path);
   const std::vector<Op> ops = ReadSpec(source);
   Files files;
-  for (const auto emit :
-       {EmitKernelHeaders, EmitKernelSources, EmitApi, EmitSchemas, EmitPython, EmitReference})
+  for (const auto emit : {EmitKernelHeaders, EmitKernelSources, EmitFormulas, EmitApi, EmitSchemas,
+                          EmitPython, EmitReference})
     emit(ops, &files);
   WriteFiles(folder, files);
 }

@@ -8,14 +8,17 @@
 
 #include "codegen/entry.h"
 #include "codegen/escape.h"
+#include "codegen/formula.h"
 #include "codegen/signature.h"
 
 namespace phi_codegen {
 namespace {
 
 const std::vector<std::string> kEntryKeys = {
-    "op",     "backward_op", "forward",  "args",           "output",       "dtypes",  "infer_meta",
-    "kernel", "backward",    "optional", "no_need_buffer", "intermediate", "inplace", "doc"};
+    "op",         "backward_op", "forward",  "args",          "output",         "dtypes",
+    "infer_meta", "kernel",      "backward", "optional",      "no_need_buffer", "intermediate",
+    "inplace",    "doc",         "formula",  "backward_args", "bool_inputs",    "raw",
+    "requires"};
 
 Field OneName(const Field& field) {
   Scanner scanner(field);
@@ -149,8 +152,10 @@ Op ReadOp(const Entry& entry) {
   op.dtypes = ResolveDataTypes(entry.Has("dtypes") ? entry.Names("dtypes")
                                                    : std::vector{op.name.Renamed("floating")});
   if (op.dtypes.empty()) entry.Key("dtypes").Fail("'dtypes' must name at least one dtype");
+  if (entry.Has("formula")) op.formula_text = OneLine(entry.Text("formula").text());
   if (entry.Has("doc")) op.doc = OneLine(entry.Text("doc").text());
-  if (entry.Has("backward")) op.backward = OneName(entry.Text("backward"));
+  if (entry.Has("backward") && !entry.HasMapping("backward"))
+    op.backward = OneName(entry.Text("backward"));
   ReadKernel(entry, &op);
   return op;
 }
@@ -176,7 +181,16 @@ std::vector<Op> ReadSpec(const SourceFile& file) {
   std::vector<Field> forwards;
   for (const YAML::Node& node : LoadEntries(file)) {
     const Entry entry(file, node, kEntryKeys);
-    ops.push_back(ReadOp(entry));
+    if (entry.Has("formula")) {
+      std::ranges::move(ExpandFormula(entry, ReadOp(entry)), std::back_inserter(ops));
+    } else {
+      for (const std::string key :
+           {"backward_args", "bool_inputs", "raw", "requires", "backward"}) {
+        if (key == "backward" ? entry.HasMapping(key) : entry.Has(key))
+          entry.Key(key).Fail(fmt::format("'{}' in this form needs a 'formula'", key));
+      }
+      ops.push_back(ReadOp(entry));
+    }
     // Paddle repeats the forward op's whole signature here. Its name is all that matters.
     if (entry.Has("forward"))
       forwards.push_back(Scanner(entry.Text("forward")).ExpectName("the forward op's name"));

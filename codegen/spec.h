@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
@@ -10,6 +11,8 @@
 #include "codegen/types.h"
 
 namespace phi_codegen {
+
+struct Formula;
 
 struct Arg {
   std::string name;
@@ -36,6 +39,7 @@ struct Output {
 struct Op {
   Field name;
   std::string doc;
+  std::string formula_text;
   bool is_gradient = false;
   // Tensors first, then attributes.
   std::vector<Arg> args;
@@ -59,6 +63,8 @@ struct Op {
   const DataType* fixed_dtype = nullptr;
 
   Field backward;
+  // Null for a hand-written kernel.
+  std::shared_ptr<const Formula> formula;
 
   // A kernel for every dtype only moves bytes, so its body is not instantiated for each.
   bool takes_all_dtypes() const { return dtypes.size() == AllDataTypes().size(); }

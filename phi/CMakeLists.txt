@@ -19,8 +19,9 @@ target_compile_features(phi_kernels PUBLIC cxx_std_20)
 target_include_directories(phi_kernels PUBLIC ${PROJECT_SOURCE_DIR} ${PHI_GENERATED_DIR})
 target_link_libraries(phi_kernels PRIVATE phi_eigen phi_highway phi_warnings Threads::Threads)
 target_compile_options(phi_kernels PRIVATE $<$<COMPILE_LANGUAGE:CXX>:-fno-semantic-interposition>)
-# Lets loops with selects on floats vectorise. It changes no result.
-target_compile_options(phi_kernels PRIVATE $<$<COMPILE_LANGUAGE:CXX>:-fno-trapping-math>)
+# The first two let loops vectorise, and change no result. The last keeps a vector loop and its
+# scalar tail, which threads split differently, from rounding differently.
+target_compile_options(phi_kernels PRIVATE $<$<COMPILE_LANGUAGE:CXX>:-fno-trapping-math -fno-math-errno -ffp-contract=off>)
 # The static CUDA runtime's symbols stay inside, where they cannot meet a host's.
 target_link_options(phi_kernels PRIVATE LINKER:--no-undefined,--exclude-libs,ALL,-Bsymbolic-functions)
 

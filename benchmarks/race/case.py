@@ -34,8 +34,6 @@ class Case:
     jax: Function
     # The bytes that no implementation can avoid moving; 0 for a call too small to have a floor.
     floor_bytes: int
-    # What torch.compile gets, where that is not `eager`.
-    compiled: Function | None = None
     # The right answer, where `eager` rounds too much to be it.
     reference: Function | None = None
     # The error allowed, relative to each value. 0 demands the same values.

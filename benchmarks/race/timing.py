@@ -101,7 +101,7 @@ def _runner(name: str, case: Case, inputs: list[Any], device: str) -> Runner:
     function = case.ours if name == OURS else case.eager
     if name == "compile":
         torch.compiler.reset()
-        function = torch.compile(case.compiled or case.eager, dynamic=False)
+        function = torch.compile(case.eager, dynamic=False)
     return _torch_runner(partial(function, *inputs), device)
 
 

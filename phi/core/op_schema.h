@@ -42,6 +42,7 @@ struct OpSchema {
   const char* kernel;    // The name in KernelFactory.
   const char* backward;  // The gradient op's name, or empty.
   const char* doc;
+  const char* formula;  // Empty unless the entry has one of its own.
   std::vector<InputSchema> inputs;
   std::vector<AttributeSchema> attributes;
   std::vector<OutputSchema> outputs;

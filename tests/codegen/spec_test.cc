@@ -65,6 +65,9 @@ class Codegen : public testing::Test {
 
 TEST_F(Codegen, AFaultGetsItsPlaceCauseAndNearestMatch) {
   const std::string clean(kClean);
+  const auto formula = [](const std::string& text) {
+    return "- op: f\n  args: (Tensor x)\n  output: Tensor\n  formula: " + text + "\n";
+  };
   const std::map<std::string, std::string> faults = {
       {Replaced("output", "ouput"),
        "ops.yaml:3:3: error: unknown key 'ouput'; did you mean 'output'?"},
@@ -95,6 +98,15 @@ TEST_F(Codegen, AFaultGetsItsPlaceCauseAndNearestMatch) {
       {clean + "  doc: caf\xE9\n", "ops.yaml:5:8: error: the file must be saved as UTF-8"},
       {Replaced("  output: Tensor(out)\n", ""),
        "ops.yaml:1:3: error: the entry needs the key 'output'"},
+      {formula("exq(x)"), "ops.yaml:4:12: error: unknown function 'exq'; did you mean 'exp'?"},
+      {formula("x + (x * z)"), "ops.yaml:4:21: error: unknown name 'z'"},
+      {formula("x < x < x"), "ops.yaml:4:18: error: comparisons do not chain"},
+      {formula("pow(x)"), "ops.yaml:4:12: error: pow must have 2 argument(s), got 1"},
+      {formula("x + exp(x)\n  dtypes: numeric"),
+       "ops.yaml:4:16: error: exp needs floating dtypes only"},
+      {formula("x > 0\n  backward: auto"),
+       "ops.yaml:5:3: error: 'out' is a bool, which has no gradient"},
+      {formula(std::string(200, '(')), "a formula must nest at most 100 deep"},
       {std::string(5000, '['), "nested too deeply"},
       {std::string(5 << 20, '#'), "at most 4 MiB"},
   };

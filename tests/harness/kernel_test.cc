@@ -95,7 +95,7 @@ void KernelTest::Call(std::string_view kernel, DataType dtype,
         },
         output);
   }
-  KernelFactory::Instance().SelectKernelOrThrowError(kernel, {GetParam(), dtype}).kernel(&call);
+  KernelFactory::Instance().SelectKernelOrThrowError(kernel, {backend(), dtype}).kernel(&call);
 }
 
 }  // namespace phi::test

@@ -28,7 +28,8 @@ class KernelTest : public testing::TestWithParam<Backend> {
   void SetUp() override;
 
   const DeviceContext& context() const { return *context_; }
-  bool on_gpu() const { return GetParam() == Backend::GPU; }
+  virtual Backend backend() const { return GetParam(); }
+  bool on_gpu() const { return backend() == Backend::GPU; }
   RouteProbe& probe() { return probe_; }
   std::mt19937_64& random() { return random_; }
   int64_t Draw(int64_t low, int64_t high) {

@@ -136,3 +136,16 @@ def test_many_threads_at_once():
     with ThreadPoolExecutor(8) as pool:
         outs = pool.map(lambda start: pk.strided_slice(x, [0], [start], [END], [2]), range(64))
     assert all(np.array_equal(out, x[start::2]) for start, out in enumerate(outs))
+
+
+def test_formula_ops_broadcast_like_numpy():
+    x, y = np.arange(-6, 6).reshape(4, 3), np.array([2, -5, 3])
+    np.testing.assert_array_equal(pk.remainder(x, y), x % y, strict=True)
+    np.testing.assert_array_equal(pk.where(pk.less_than(x, y), x, y), np.minimum(x, y), strict=True)
+    np.testing.assert_array_equal(pk.full([2], 3, np.int8), np.int8([3, 3]), strict=True)
+
+
+def test_a_gradient_that_reads_out_names_its_buffer():
+    out, buffer = pk.exp(np.zeros(2)), np.empty(2)
+    assert pk.exp_grad(out=out, out_grad=np.array([2.0, 3.0]), x_grad=buffer) is buffer
+    assert buffer.tolist() == [2, 3]

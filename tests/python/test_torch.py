@@ -95,3 +95,8 @@ def test_devices_must_agree(torch, gpu):
         ValueError, match=r"out must be float32 of shape \[2\] on GPU:0, got .* on CPU"
     ):
         pk.slice(torch.ones(2, device=gpu), [], [], [], out=torch.ones(2))
+
+
+def test_an_op_with_no_input_follows_its_dtype_and_place(torch, device):
+    out = pk.full([2], 1.5, torch.bfloat16, torch.device(device))
+    assert (out.dtype, out.device.type, out.tolist()) == (torch.bfloat16, device, [1.5, 1.5])

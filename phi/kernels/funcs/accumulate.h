@@ -13,7 +13,8 @@ template <typename Context>
 PHI_API void AddInto(const Context& context, const TensorView& destination,
                      const TensorView& source);
 
-// Sums `source` over the axes along which `destination` broadcasts to it.
+// Sums `source` over the axes along which `destination` broadcasts to it. If there are any, a
+// narrow float may be summed from float32.
 template <typename Context>
 PHI_API void SumTo(const Context& context, const TensorView& destination, const TensorView& source);
 

@@ -141,6 +141,9 @@ void SumTo(const Context& context, const TensorView& destination, const TensorVi
                [&](auto type, StridedLoop<2> loop) {
                  using T = typename decltype(type)::type;
                  loop.MergeAxes();
+                 if constexpr (kIsSmallFloat<T>) {
+                   if (source.dtype == DataType::FLOAT32) return SumAxes<T, float>(context, loop);
+                 }
                  SumAxes<T, T>(context, loop);
                });
 }

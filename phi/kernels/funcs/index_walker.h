@@ -22,7 +22,9 @@ struct Offsets {
 template <int N>
 class IndexWalker {
  public:
-  explicit IndexWalker(const StridedLoop<N>& loop) : rank_(loop.rank) {
+  // Follows the loop's first N operands.
+  template <int kOperands>
+  explicit IndexWalker(const StridedLoop<kOperands>& loop) : rank_(loop.rank) {
     for (int axis = 0; axis < rank_; ++axis) {
       const auto& source = loop.axes[rank_ - 1 - axis];
       sizes_[axis] = Divisor(source.size);
@@ -69,6 +71,12 @@ class LineWalker {
   int64_t offset(int operand) const { return offsets_[operand]; }
   std::byte* address(int operand) const { return loop_.base[operand] + offsets_[operand]; }
   int64_t left_in_line() const { return loop_.axes[line_].size - index_[line_]; }
+
+  // Moves on by at most left_in_line() steps.
+  void Advance(int64_t steps) {
+    Step(line_, steps);
+    if (left_in_line() == 0) NextLine();
+  }
 
   // Moves to the start of the next line. Returns false after the last.
   bool NextLine() {

@@ -1,0 +1,36 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "codegen/entry.h"
+#include "codegen/expression.h"
+#include "codegen/spec.h"
+
+namespace phi_codegen {
+
+// What an op computes for one element.
+struct Formula {
+  // The generated functor. An op and its _raw form share one.
+  std::string functor;
+  Graph graph;
+  // The arguments that the results use, as indices into Op::args, with the node each supplies.
+  std::vector<std::pair<int, NodeId>> inputs;
+  std::vector<std::pair<int, NodeId>> attributes;
+  // The other nodes that the results need, in an order in which they can be computed.
+  std::vector<NodeId> steps;
+  // For each output: its node, and the input whose shape it is summed to, or -1.
+  std::vector<NodeId> results;
+  std::vector<int> shaped_like;
+  std::vector<std::string> bool_inputs;
+
+  // A condition that the attributes must meet.
+  Graph requirement;
+  NodeId required = kNoNode;
+  std::string requirement_text;
+};
+
+// Gives `op` its formula, and returns it followed by the ops that the entry implies.
+std::vector<Op> ExpandFormula(const Entry& entry, Op op);
+
+}  // namespace phi_codegen

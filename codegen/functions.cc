@@ -1,0 +1,66 @@
+#include "codegen/functions.h"
+
+namespace phi_codegen {
+
+const std::map<std::string, Function>& Functions() {
+  using enum Function::Domain;
+  static const std::map<std::string, Function> functions = {
+      {"+", {"Add", "nn>n", kAny, {"g", "g"}}},
+      {"-", {"Subtract", "nn>n", kAny, {"g", "-g"}}},
+      {"*", {"Multiply", "nn>n", kAny, {"g * b", "g * a"}}},
+      {"/", {"Divide", "nn>n", kAny, {"g / b", "-g * (y / b)"}, true}},
+      {"<", {"Less", "nn>b"}},
+      {"<=", {"LessEqual", "nn>b"}},
+      {">", {"Greater", "nn>b"}},
+      {">=", {"GreaterEqual", "nn>b"}},
+      {"==", {"Equal", "nn>b"}},
+      {"!=", {"NotEqual", "nn>b"}},
+      {"and", {"And", "bb>b"}},
+      {"or", {"Or", "bb>b"}},
+      {"not", {"Not", "b>b"}},
+      {"xor", {"NotEqual", "bb>b"}},
+      {"negate", {"Negate", "n>n", kAny, {"-g"}}},
+      {"where", {"Where", "bnn>n", kAny, {"", "where(a, g, 0)", "where(a, 0, g)"}}},
+      {"maximum",
+       {"Maximum",
+        "nn>n",
+        kAny,
+        {"where(a < b, 0, where(a == b, g * 0.5, g))",
+         "where(b < a, 0, where(a == b, g * 0.5, g))"}}},
+      {"minimum",
+       {"Minimum",
+        "nn>n",
+        kAny,
+        {"where(a > b, 0, where(a == b, g * 0.5, g))",
+         "where(b > a, 0, where(a == b, g * 0.5, g))"}}},
+      {"floor_divide", {"FloorDivide", "nn>n", kAny, {}, true}},
+      {"remainder", {"Remainder", "nn>n", kAny, {"g", "-g * floor_divide(a, b)"}, true}},
+      {"pow",
+       {"Pow",
+        "nn>n",
+        kAny,
+        {"where(b == 0, 0, g * b * pow(a, b - 1))", "where(a == 0 and b >= 0, 0, g * y * log(a))"},
+        true}},
+      {"abs", {"Abs", "n>n", kAny, {"where(a == 0, 0, where(a < 0, -g, g))"}}},
+      {"square", {"Square", "n>n", kAny, {"g * 2 * a"}}},
+      {"bitwise_and", {"BitwiseAnd", "nn>n", kIntegers}},
+      {"bitwise_or", {"BitwiseOr", "nn>n", kIntegers}},
+      {"bitwise_xor", {"BitwiseXor", "nn>n", kIntegers}},
+      {"bitwise_not", {"BitwiseNot", "n>n", kIntegers}},
+      {"floor", {"Floor", "n>n", kFloats}},
+      {"sqrt", {"Sqrt", "n>n", kFloats, {"g * 0.5 / y"}}},
+      {"rsqrt", {"Rsqrt", "n>n", kFloats, {"g * -0.5 * y * y * y"}}},
+      {"exp", {"Exp", "n>n", kFloats, {"g * y"}}},
+      {"log", {"Log", "n>n", kFloats, {"g / a"}}},
+      {"log1p", {"Log1p", "n>n", kFloats, {"g / (1 + a)"}}},
+      {"sin", {"Sin", "n>n", kFloats, {"g * cos(a)"}}},
+      {"cos", {"Cos", "n>n", kFloats, {"-g * sin(a)"}}},
+      {"tanh", {"Tanh", "n>n", kFloats, {"g * (1 - y * y)"}}},
+      {"sigmoid", {"Sigmoid", "n>n", kFloats, {"g * y * (1 - y)"}}},
+      {"erf", {"Erf", "n>n", kFloats, {"g * 1.1283791670955126 * exp(-a * a)"}}},
+      {"erfc", {"Erfc", "n>n", kFloats, {"g * -1.1283791670955126 * exp(-a * a)"}}},
+  };
+  return functions;
+}
+
+}  // namespace phi_codegen

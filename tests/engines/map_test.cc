@@ -1,0 +1,136 @@
+// What the elementwise ops share: broadcasting, in-place use, refusals and summed gradients.
+#include <cmath>
+
+#include "tests/harness/kernel_test.h"
+
+namespace phi::test {
+namespace {
+
+PHI_KERNEL_SUITE(Elementwise, KernelTest);
+
+TEST_P(Elementwise, RawFormsCoverCaffe2sThreeModes) {
+  const DenseTensor x = Make(Array(DataType::INT32, {2, 3, 2})).tensor();
+  const auto expect = [&](const DenseTensor& y, int axis, int64_t post) {
+    const Array expected =
+        Array::Generate(DataType::INT32, x.dims(), [&](int64_t i) { return i / post % y.numel(); });
+    EXPECT_EQ(Read(api::add_raw(context(), x, y, axis)), expected);
+    EXPECT_EQ(Read(api::add_raw(context(), y, x, axis)), expected);
+  };
+  expect(Make(Array::Iota(DataType::INT32, {})).tensor(), -1, 1);
+  expect(Make(Array::Iota(DataType::INT32, {3, 2})).tensor(), -1, 1);
+  expect(Make(Array::Iota(DataType::INT32, {3})).tensor(), 1, 2);
+  EXPECT_REFUSED(api::add_raw(context(), x, Tensor<int32_t>({2}, {1, 2}), 3), INVALID_ARGUMENT,
+                 "add_raw: axis must be at most 2");
+}
+
+TEST_P(Elementwise, WorksInPlaceButRefusesOtherOverlap) {
+  DenseTensor a = Tensor<float>({2, 2}, {1, 2, 3, 4});
+  api::add_(context(), a, a);
+  EXPECT_EQ(Read(a), Array::Of<float>({2, 2}, {2, 4, 6, 8}));
+  EXPECT_REFUSED(api::add_(context(), a, a.View({2, 2}, {1, 2})), INVALID_ARGUMENT,
+                 "add: out must not overlap y");
+}
+
+TEST_P(Elementwise, NeighbouringHalves) {
+  const DenseTensor v = Make(Array::Iota(DataType::FLOAT16, {17})).tensor();
+  EXPECT_EQ(Read(api::add(context(), v.Slice(1, 17), v.Slice(0, 16))),
+            Array::Generate(DataType::FLOAT16, {16}, [](int64_t i) { return 2 * i + 1; }));
+}
+
+TEST_P(Elementwise, RefusesShapesAndDtypesThatDoNotFit) {
+  const DenseTensor x = Make(DataType::FLOAT32, {2, 3}).tensor();
+  EXPECT_REFUSED(api::add(context(), x, Make(DataType::FLOAT32, {2}).tensor()), INVALID_ARGUMENT,
+                 "add: x of shape [2, 3] and y of shape [2] do not broadcast");
+  EXPECT_REFUSED(api::add(context(), x, Make(DataType::INT32, {}).tensor()), INVALID_TYPE,
+                 "add: y must be float32, got int32");
+  EXPECT_REFUSED(api::where(context(), x, x, x), INVALID_TYPE,
+                 "where: condition must be bool, got float32");
+  EXPECT_REFUSED(api::add_grad(context(), x, x, x.Slice(0, 1)), INVALID_ARGUMENT,
+                 "add_grad: out_grad must have the shape [2, 3]");
+  EXPECT_REFUSED(api::scale(context(), Tensor<int32_t>({}, {4}), 0.5), INVALID_ARGUMENT,
+                 "scale: scale must fit in int32, got 0.5");
+}
+
+TEST_P(Elementwise, AnIntegerZeroDivisorIsAnErrorAndOverflowWraps) {
+  const DenseTensor x = Tensor<int32_t>({2}, {7, INT32_MIN});
+  EXPECT_REFUSED(Read(api::remainder(context(), x, Tensor<int32_t>({2}, {2, 0}))), INVALID_ARGUMENT,
+                 "remainder: an integer was divided by zero");
+  EXPECT_EQ(Read(api::divide(context(), x, Tensor<int32_t>({}, {-1}))),
+            Array::Of<int32_t>({2}, {-7, INT32_MIN}));
+  EXPECT_EQ(Read(api::add(context(), x, x)), Array::Of<int32_t>({2}, {14, 0}));
+}
+
+TEST_P(Elementwise, ATieSplitsTheGradient) {
+  const auto [x_grad, y_grad] =
+      api::maximum_grad(context(), Tensor<float>({3}, {1, 2, 3}), Tensor<float>({}, {2}),
+                        Tensor<float>({3}, {4, 4, 4}));
+  EXPECT_EQ(Read(x_grad), Array::Of<float>({3}, {0, 2, 4}));
+  EXPECT_EQ(Read(y_grad), Array::Of<float>({}, {6}));
+}
+
+TEST_P(Elementwise, AHalfGradientIsSummedInFloatAndMayBeLeftOut) {
+  const DenseTensor ones =
+      Make(Array::Generate(DataType::BFLOAT16, {2, 600, 8}, [](int64_t) { return 1; })).tensor();
+  const DenseTensor y = Make(DataType::BFLOAT16, {2}).tensor();
+  ForEachVariant({}, [&] {
+    DenseTensor y_grad;
+    Call("multiply_grad", DataType::BFLOAT16, {&ones, &y, &ones}, {0},
+         {static_cast<DenseTensor*>(nullptr), &y_grad});
+    EXPECT_EQ(Read(y_grad), Array::Of<bfloat16>({2}, {bfloat16(4800), bfloat16(4800)}));
+  });
+}
+
+TEST_P(Elementwise, AttributesReachTheFormula) {
+  const DenseTensor x = Tensor<double>({2}, {-1, 2});
+  EXPECT_EQ(Read(api::scale(context(), x, 3, 1, false)), Array::Of<double>({2}, {0, 9}));
+  EXPECT_EQ(Read(api::pow(context(), Tensor<int64_t>({2}, {-3, 2}), 3)),
+            Array::Of<int64_t>({2}, {-27, 8}));
+  EXPECT_NEAR(Read(api::gelu(context(), x, true)).at(1).to<double>(),
+              1 + std::tanh(std::sqrt(2 / M_PI) * (2 + 0.044715 * 8)), 1e-14);
+  EXPECT_NEAR(Read(api::softplus(context(), x, 2)).at(0).to<double>(),
+              std::log(1 + std::exp(-2)) / 2, 1e-14);
+}
+
+TEST_P(Elementwise, ClipKeepsNaNAndHasNoGradientAtItsBounds) {
+  const DenseTensor x = Tensor<float>({5}, {-9, 1, 2, 9, NAN});
+  const Array out = Read(api::clip(context(), x, 1, 3));
+  EXPECT_EQ(Read(api::clip(context(), x.Slice(0, 4), 1, 3)), Array::Of<float>({4}, {1, 1, 2, 3}));
+  EXPECT_TRUE(std::isnan(out.at(4).to<double>()));
+  EXPECT_EQ(Read(api::clip_grad(context(), x, Tensor<float>({5}, {7, 7, 7, 7, 7}), 1, 3)),
+            Array::Of<float>({5}, {0, 0, 7, 0, 0}));
+  EXPECT_REFUSED(api::clip(context(), x, 3, 1), INVALID_ARGUMENT,
+                 "clip: expected min <= max, got min = 3 max = 1");
+}
+
+// Over the whole range of float32: every exponent, subnormals, infinities and NaN.
+TEST_P(Elementwise, MathFunctionsKeepTheirStatedError) {
+  struct Bound {
+    const char* op;
+    double (*exact)(double);
+    double ulps;
+  };
+  const Array x = Array::Generate(DataType::FLOAT32, {1 << 18}, [](int64_t i) {
+    return BitCast<float>(static_cast<uint32_t>(i << 14 | (i % 512 == 0 ? 0 : i * 7919 % 16384)));
+  });
+  const TestTensor input = Make(x);
+  for (const Bound& bound : {Bound{"exp", std::exp, 2},
+                             {"log", std::log, 1},
+                             {"sqrt", std::sqrt, 0.5},
+                             {"tanh", std::tanh, 2.5},
+                             {"rsqrt", [](double v) { return 1 / std::sqrt(v); }, 1.5},
+                             {"sigmoid", [](double v) { return 1 / (1 + std::exp(-v)); }, 4}}) {
+    DenseTensor out;
+    Call(bound.op, DataType::FLOAT32, {&input.tensor()}, {}, {&out});
+    const Array found = Read(out);
+    for (int64_t i = 0; i < x.numel(); ++i) {
+      const double exact = bound.exact(x.at(i).to<double>());
+      const auto value = found.at(i).to<float>();
+      if (value == static_cast<float>(exact) || (std::isnan(value) && std::isnan(exact))) continue;
+      const double ulp = std::ldexp(1.0, std::max(std::ilogb(exact), -126) - 23);
+      ASSERT_NEAR(value, exact, bound.ulps * ulp) << bound.op << " of " << x.at(i);
+    }
+  }
+}
+
+}  // namespace
+}  // namespace phi::test
