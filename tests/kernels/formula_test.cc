@@ -69,6 +69,8 @@ class FormulaTest : public KernelTest {
            const std::vector<KernelContext::Output>& outputs) {
     std::vector<KernelContext::Input> inputs;
     std::vector<Attribute> attributes;
+    inputs.reserve(op.inputs.size());
+    attributes.reserve(op.attributes.size());
     for (const InputSchema& input : op.inputs) inputs.emplace_back(&tensors.at(input.name));
     for (const AttributeSchema& attribute : op.attributes)
       attributes.push_back(attribute.prototype);

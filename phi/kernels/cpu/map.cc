@@ -1,8 +1,12 @@
 #include "phi/kernels/cpu/map.h"
 
 #include <algorithm>
+#include <new>
+#include <utility>
 
+#include "phi/kernels/cpu/copy_loops.h"
 #include "phi/kernels/cpu/parallel.h"
+#include "phi/kernels/cpu/pieces.h"
 #include "phi/kernels/funcs/index_walker.h"
 
 namespace phi::inline v1::cpu {
@@ -44,83 +48,135 @@ Mover MoverFor(DataType compute_type, DataType stored, Isa isa) {
   });
 }
 
-// One thread's share of a job.
-class BlockRunner {
+// The job's loop as one operand sees it, which often has far longer lines.
+funcs::StridedLoop<1> LoopOf(const funcs::MapJob& job, int operand) {
+  funcs::StridedLoop<1> loop;
+  loop.base = {job.loop.base[operand]};
+  loop.rank = job.loop.rank;
+  for (int axis = 0; axis < loop.rank; ++axis)
+    loop.axes[axis] = {job.loop.axes[axis].size, {job.loop.axes[axis].stride[operand]}};
+  if (loop.count() > 1) loop.MergeAxes();
+  return loop;
+}
+
+// Presents one operand to the functor, a block at a time.
+class BlockStream {
  public:
-  BlockRunner(const funcs::MapJob& job, const BlockFunctor& functor, Isa isa)
-      : job_(job), functor_(functor), width_(SizeOf(functor.compute_type)) {
-    for (int k = 0; k < functor.operands; ++k) {
-      if (job.loop.base[k] == nullptr) continue;
-      movers_[k] = (k < functor.outputs ? MoverFor<true> : MoverFor<false>)(functor.compute_type,
-                                                                            job.dtypes[k], isa);
-      is_direct_[k] = job.dtypes[k] == functor.compute_type && job.loop.inner().stride[k] == width_;
+  BlockStream(const funcs::MapJob& job, const BlockFunctor& functor, int operand, int64_t first,
+              Isa isa, bool stream)
+      : loop_(LoopOf(job, operand)),
+        line_(loop_, loop_.rank, first),
+        width_(SizeOf(functor.compute_type)),
+        stored_width_(SizeOf(job.dtypes[operand])),
+        stride_(loop_.inner().stride[0]),
+        needs_no_conversion_(job.dtypes[operand] == functor.compute_type),
+        stream_(stream),
+        copy_run_(CopyLoopsFor(isa).copy_run) {
+    if (loop_.base[0] == nullptr) return;
+    mover_ =
+        (operand < functor.outputs ? MoverFor<true> : MoverFor<false>)(functor.compute_type,
+                                                                       job.dtypes[operand], isa);
+    // A short row that repeats is laid out once, long enough for a block to start anywhere in it.
+    if (loop_.rank == 2 && loop_.axes[0].stride[0] == 0 && loop_.inner().size <= kBlockElements) {
+      period_ = loop_.inner().size;
+      Move(std::min(period_ + kBlockElements, loop_.count() - first));
     }
   }
 
-  void Run(int64_t begin, int64_t end) {
-    Walker line(job_.loop, job_.loop.rank, begin);
-    for (int64_t left = end - begin; left > 0;) {
-      // A block is part of one long line, or several short ones.
-      const int64_t count =
-          std::min({left, kBlockElements,
-                    job_.loop.inner().size >= kShortLine ? line.left_in_line() : left});
-      const bool in_one_line = count <= line.left_in_line();
-      std::array<void*, kMaxOperands> blocks;
-      for (int k = 0; k < functor_.operands; ++k)
-        blocks[k] = in_one_line && is_direct_[k] ? line.address(k) : buffers_[k];
-      if (in_one_line) {
-        MoveLine(line, blocks, functor_.outputs, functor_.operands, 0, count);
-      } else {
-        Walker ahead = line;
-        MoveLines(ahead, blocks, functor_.outputs, functor_.operands, count);
-      }
-      PADDLE_ENFORCE(!functor_.apply(functor_.functor, blocks.data(), count),
-                     errors::InvalidArgument("an integer was divided by zero"));
-      MoveLines(line, blocks, 0, functor_.outputs, count);
-      left -= count;
+  void* Read(int64_t count) {
+    if (period_ > 0) return buffer_ + std::exchange(phase_, (phase_ + count) % period_) * width_;
+    if (stream_ && stride_ == stored_width_ && count <= line_.left_in_line())
+      PrefetchBytes(line_.address(0) + kPrefetchBytes, count * stride_);
+    if (!IsDirect(count)) return Move(count);
+    void* block = line_.address(0);
+    line_.Advance(count);
+    return block;
+  }
+
+  void* Claim(int64_t count) { return IsDirect(count) && !stream_ ? line_.address(0) : buffer_; }
+
+  void Write(int64_t count) {
+    if (mover_ == nullptr) return;
+    if (stream_ && stride_ == stored_width_ && count <= line_.left_in_line()) {
+      std::byte* stored = needs_no_conversion_ ? buffer_ : buffer_ + sizeof(buffer_) / 2;
+      if (!needs_no_conversion_) mover_(buffer_, stored, stride_, count);
+      copy_run_(line_.address(0), stored, count * stride_, true);
+    } else if (!IsDirect(count)) {
+      Move(count);
+      return;
     }
+    line_.Advance(count);
   }
 
  private:
-  using Walker = funcs::LineWalker<kMaxOperands>;
-  using Blocks = std::array<void*, kMaxOperands>;
-
-  // Operands [first, last) that are buffered, from element `done` of the block.
-  void MoveLine(const Walker& line, const Blocks& blocks, int first, int last, int64_t done,
-                int64_t count) {
-    for (int k = first; k < last; ++k) {
-      if (movers_[k] != nullptr && blocks[k] == buffers_[k])
-        movers_[k](buffers_[k] + done * width_, line.address(k), job_.loop.inner().stride[k],
-                   count);
-    }
+  bool IsDirect(int64_t count) const {
+    return needs_no_conversion_ && stride_ == width_ && count <= line_.left_in_line();
   }
 
-  void MoveLines(Walker& line, const Blocks& blocks, int first, int last, int64_t count) {
+  // Between the buffer and the next `count` elements, in the operand's direction.
+  void* Move(int64_t count) {
     for (int64_t done = 0; done < count;) {
-      const int64_t part = std::min(count - done, line.left_in_line());
-      MoveLine(line, blocks, first, last, done, part);
-      line.Advance(part);
+      const int64_t part = std::min(count - done, line_.left_in_line());
+      mover_(buffer_ + done * width_, line_.address(0), stride_, part);
+      line_.Advance(part);
       done += part;
     }
+    return buffer_;
   }
 
-  const funcs::MapJob& job_;
-  const BlockFunctor& functor_;
+  funcs::StridedLoop<1> loop_;
+  funcs::LineWalker<1> line_;
   int64_t width_;
-  std::array<Mover, kMaxOperands> movers_ = {};
-  std::array<bool, kMaxOperands> is_direct_ = {};
-  alignas(kCacheLine) std::byte buffers_[kMaxOperands][kBlockElements * sizeof(double)];
+  int64_t stored_width_;
+  int64_t stride_;
+  bool needs_no_conversion_;
+  bool stream_;
+  decltype(CopyLoops::copy_run) copy_run_;
+  // Null for an output that is not wanted.
+  Mover mover_ = nullptr;
+  int64_t period_ = 0;
+  int64_t phase_ = 0;
+  alignas(kCacheLine) std::byte buffer_[2 * kBlockElements * sizeof(double)];
 };
+
+// Raw storage, because an empty std::optional would clear the stream's large buffer.
+union StreamSlot {
+  StreamSlot() {}
+  BlockStream stream;
+};
+
+void RunShare(const funcs::MapJob& job, const BlockFunctor& functor, int64_t begin, int64_t end,
+              Isa isa, bool stream) {
+  std::array<StreamSlot, kMaxOperands> slots;
+  for (int k = 0; k < functor.operands; ++k)
+    new (&slots[k].stream) BlockStream(job, functor, k, begin, isa, stream);
+  for (; begin < end; begin += kBlockElements) {
+    const int64_t count = std::min(kBlockElements, end - begin);
+    std::array<void*, kMaxOperands> blocks;
+    for (int k = 0; k < functor.operands; ++k)
+      blocks[k] = k < functor.outputs ? slots[k].stream.Claim(count) : slots[k].stream.Read(count);
+    PADDLE_ENFORCE(!functor.apply(functor.functor, blocks.data(), count),
+                   errors::InvalidArgument("an integer was divided by zero"));
+    for (int k = 0; k < functor.outputs; ++k) slots[k].stream.Write(count);
+  }
+  if (stream) CopyLoopsFor(isa).fence();
+}
 
 }  // namespace
 
 void RunBlocks(const CPUContext& context, const funcs::MapJob& job, const BlockFunctor& functor) {
   const int64_t count = job.loop.count();
+  int64_t traffic = 0;
+  for (int k = 0; k < functor.operands; ++k) {
+    const OffsetRange reach = job.loop.Reach(k);
+    traffic += std::min(reach.high - reach.low, count * SizeOf(job.dtypes[k]));
+  }
+  const bool stream = ShouldStream(traffic, funcs::Routing(context.route_probe()));
   ParallelByTraffic(context, funcs::CeilDiv(count, kBlockElements),
                     count * functor.operands * SizeOf(functor.compute_type),
                     [&](int64_t begin, int64_t end) {
-                      BlockRunner(job, functor, context.isa())
-                          .Run(begin * kBlockElements, std::min(end * kBlockElements, count));
+                      RunShare(job, functor, begin * kBlockElements,
+                               std::min(end * kBlockElements, count), context.isa(), stream);
                     });
 }
 

@@ -81,6 +81,14 @@ class Pieces {
   int64_t left_ = 0;
 };
 
+inline void PrefetchBytes(const std::byte* begin, int64_t bytes) {
+  for (int64_t at = -OffsetInLine(begin); at < bytes; at += kCacheLine) {
+    __builtin_prefetch(begin + at);
+    // GCC deletes a loop that does nothing but prefetch.
+    asm volatile("");
+  }
+}
+
 // What a piece reads. The hardware prefetcher loses track at every jump and change of direction.
 class SourceShape {
  public:
@@ -103,14 +111,6 @@ class SourceShape {
   }
 
  private:
-  static void PrefetchBytes(const std::byte* begin, int64_t bytes) {
-    for (int64_t at = -OffsetInLine(begin); at < bytes; at += kCacheLine) {
-      __builtin_prefetch(begin + at);
-      // GCC deletes a loop that does nothing but prefetch.
-      asm volatile("");
-    }
-  }
-
   int64_t low_;
   int64_t step_bytes_;
   int64_t stride_;

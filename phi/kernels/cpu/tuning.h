@@ -37,9 +37,8 @@ constexpr int64_t TileSide(int word) { return word == 1 ? 128 : word <= 4 ? 64 :
 // Below this a transposed source is in L1 anyway.
 inline constexpr int64_t kMinTiledBytes = 16 << 10;
 
-// Elements in a block of the elementwise engine. Lines under kShortLine share a block.
+// Elements in a block of the elementwise engine.
 inline constexpr int64_t kBlockElements = 512;
-inline constexpr int64_t kShortLine = 64;
 
 // Below this a copy costs less than planning anything clever.
 inline constexpr int64_t kTinyBytes = 512;

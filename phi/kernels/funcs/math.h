@@ -68,8 +68,8 @@ PHI_MATH_LIBRARY(Erf, erf)
 PHI_MATH_LIBRARY(Erfc, erfc)
 #undef PHI_MATH_LIBRARY
 
-#ifndef __CUDA_ARCH__
-// The C library's exp is a call for each element. This one has no branch, so loops vectorise.
+#ifndef __CUDACC__
+// The C library's functions are a call for each element. These have no branch, so loops vectorise.
 template <>
 PHI_INLINE float Exp(float a) {
   constexpr float kRounder = 0x1.8p23F;
@@ -87,6 +87,25 @@ PHI_INLINE float Exp(float a) {
     return BitCast<float>(static_cast<uint32_t>(exponent + 127) << 23);
   };
   return (1 + (r + r * r * tail)) * two_to(power >> 1) * two_to(power - (power >> 1));
+}
+
+// erfc(x) = exp(-x^2) t P(t - 1/2) with t = 1 / (1 + x / 2). P is a least-squares fit on [0, 10.2].
+template <>
+PHI_INLINE float Erfc(float a) {
+  constexpr float kFit[] = {0.0361237414F, -0.0125113698F, -0.0758848861F, 0.0533756167F,
+                            0.0979925767F, -0.103624649F,  -0.172044605F,  0.14576748F,
+                            0.55894351F,   0.687160671F,   0.510791361F};
+  const float x = std::fabs(a) > 10.2F ? 10.2F : std::fabs(a);
+  const float t = 1 / (1 + 0.5F * x);
+  float fit = 0;
+#pragma GCC unroll 11
+  for (const float coefficient : kFit) fit = fit * (t - 0.5F) + coefficient;
+  // x^2 in two parts, the first exact, since exp magnifies an error in its argument.
+  const auto high = BitCast<float>(BitCast<uint32_t>(x) & 0xfffff000);
+  const float d = (high - x) * (high + x);
+  const float rest = 1 + d * (1 + d * (0.5F + d * (1 / 6.0F + d * (1 / 24.0F + d * (1 / 120.0F)))));
+  const float tail = t * fit * rest * Exp(-high * high);
+  return a < 0 ? 2 - tail : tail;
 }
 #endif
 
