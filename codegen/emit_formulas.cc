@@ -9,7 +9,9 @@
 namespace phi_codegen {
 namespace {
 
-std::string Value(NodeId id, char type) {
+std::string Value(const Graph& graph, NodeId id, char type) {
+  // GCC vectorises a select, but not a cast from bool to float.
+  if (type == 'n' && graph[id].is_bool) return fmt::format("(v{} ? C{{1}} : C{{0}})", id);
   return fmt::format("static_cast<{}>(v{})", type == 'b' ? "bool" : "C", id);
 }
 
@@ -20,7 +22,7 @@ std::string Step(const Graph& graph, NodeId id) {
   std::vector<std::string> args;
   args.reserve(node.args.size() + 1);
   for (size_t i = 0; i < node.args.size(); ++i)
-    args.push_back(Value(node.args[i], node.function().types[i]));
+    args.push_back(Value(graph, node.args[i], node.function().types[i]));
   if (node.function().may_fail) args.emplace_back("failed");
   return fmt::format("    [[maybe_unused]] const auto v{} = math::{}({});\n", id,
                      node.function().cpp, fmt::join(args, ", "));
@@ -33,7 +35,7 @@ std::string Functor(const Op& op) {
   std::string results;
   std::string loads;
   for (const NodeId result : formula.results) {
-    results += fmt::format("    out[{}] = {};\n", operand, Value(result, 'n'));
+    results += fmt::format("    out[{}] = {};\n", operand, Value(formula.graph, result, 'n'));
     bools |= (formula.graph[result].is_bool ? 1U : 0U) << operand++;
   }
   for (const auto& [index, node] : formula.inputs) {

@@ -102,6 +102,16 @@ TEST_P(Elementwise, ClipKeepsNaNAndHasNoGradientAtItsBounds) {
                  "clip: expected min <= max, got min = 3 max = 1");
 }
 
+TEST_P(Elementwise, EveryHalfValueIsWidenedAndRoundedExactly) {
+  std::vector<float16> values(0x7c01);
+  for (size_t i = 0; i < values.size(); ++i) values[i].bits = static_cast<uint16_t>(i);
+  const TestTensor x = Make(Array::Of({std::ssize(values)}, values));
+  const Array expected = Array::Generate(DataType::FLOAT16, x.tensor().dims(), [&](int64_t i) {
+    return 1.5 * static_cast<double>(values[i]);
+  });
+  ForEachVariant({}, [&] { ASSERT_EQ(Read(api::scale(context(), x.tensor(), 1.5)), expected); });
+}
+
 // Over the whole range of float32: every exponent, subnormals, infinities and NaN.
 TEST_P(Elementwise, MathFunctionsKeepTheirStatedError) {
   struct Bound {

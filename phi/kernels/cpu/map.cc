@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "phi/kernels/cpu/copy_loops.h"
+#include "phi/kernels/cpu/half_conversion.h"
 #include "phi/kernels/cpu/parallel.h"
 #include "phi/kernels/cpu/pieces.h"
 #include "phi/kernels/funcs/index_walker.h"
@@ -71,11 +72,13 @@ class BlockStream {
         stride_(loop_.inner().stride[0]),
         needs_no_conversion_(job.dtypes[operand] == functor.compute_type),
         stream_(stream),
+        is_output_(operand < functor.outputs),
+        is_dense_half_(job.dtypes[operand] == DataType::FLOAT16 && stride_ == stored_width_),
+        isa_(isa),
         copy_run_(CopyLoopsFor(isa).copy_run) {
     if (loop_.base[0] == nullptr) return;
-    mover_ =
-        (operand < functor.outputs ? MoverFor<true> : MoverFor<false>)(functor.compute_type,
-                                                                       job.dtypes[operand], isa);
+    mover_ = (is_output_ ? MoverFor<true> : MoverFor<false>)(functor.compute_type,
+                                                             job.dtypes[operand], isa);
     // A short row that repeats is laid out once, long enough for a block to start anywhere in it.
     if (loop_.rank == 2 && loop_.axes[0].stride[0] == 0 && loop_.inner().size <= kBlockElements) {
       period_ = loop_.inner().size;
@@ -99,7 +102,7 @@ class BlockStream {
     if (mover_ == nullptr) return;
     if (stream_ && stride_ == stored_width_ && count <= line_.left_in_line()) {
       std::byte* stored = needs_no_conversion_ ? buffer_ : buffer_ + sizeof(buffer_) / 2;
-      if (!needs_no_conversion_) mover_(buffer_, stored, stride_, count);
+      if (!needs_no_conversion_) Convert(buffer_, stored, count);
       copy_run_(line_.address(0), stored, count * stride_, true);
     } else if (!IsDirect(count)) {
       Move(count);
@@ -113,11 +116,19 @@ class BlockStream {
     return needs_no_conversion_ && stride_ == width_ && count <= line_.left_in_line();
   }
 
+  void Convert(std::byte* block, std::byte* stored, int64_t count) const {
+    const int64_t done = is_dense_half_
+                             ? ConvertHalves(isa_, is_output_, reinterpret_cast<float*>(block),
+                                             reinterpret_cast<float16*>(stored), count)
+                             : 0;
+    if (done < count) mover_(block + done * width_, stored + done * stride_, stride_, count - done);
+  }
+
   // Between the buffer and the next `count` elements, in the operand's direction.
   void* Move(int64_t count) {
     for (int64_t done = 0; done < count;) {
       const int64_t part = std::min(count - done, line_.left_in_line());
-      mover_(buffer_ + done * width_, line_.address(0), stride_, part);
+      Convert(buffer_ + done * width_, line_.address(0), part);
       line_.Advance(part);
       done += part;
     }
@@ -131,6 +142,9 @@ class BlockStream {
   int64_t stride_;
   bool needs_no_conversion_;
   bool stream_;
+  bool is_output_;
+  bool is_dense_half_;
+  Isa isa_;
   decltype(CopyLoops::copy_run) copy_run_;
   // Null for an output that is not wanted.
   Mover mover_ = nullptr;

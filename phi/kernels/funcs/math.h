@@ -119,6 +119,13 @@ PHI_INLINE C Multiply(C a, C b) {
 
 template <typename C>
 PHI_INLINE C Where(bool condition, C a, C b) {
+#ifndef __CUDACC__
+  // GCC does not vectorise a select whose condition is the same for the whole loop.
+  if constexpr (std::is_same_v<C, float>) {
+    const uint32_t mask = condition ? ~0U : 0U;
+    return BitCast<float>((BitCast<uint32_t>(a) & mask) | (BitCast<uint32_t>(b) & ~mask));
+  }
+#endif
   return condition ? a : b;
 }
 
