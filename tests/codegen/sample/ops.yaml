@@ -25,3 +25,18 @@
   dtypes : all
   kernel :
     source : tests/codegen/sample/kernels.h
+
+# The example in docs/add-an-op.md, under another name so that the library may have it too.
+- op: sample_gate
+  args: (Tensor x, Tensor y, float alpha = 1.5)
+  output: Tensor(out)
+  dtypes: floating
+  formula: sigmoid(alpha * x) * y
+  backward: auto
+
+- op: sum_and_product
+  args: (Tensor x, Tensor y)
+  output: Tensor(sum), Tensor(product)
+  dtypes: float64
+  formula: sum = x + y; product = x * y
+  backward: auto

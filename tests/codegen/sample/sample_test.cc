@@ -1,6 +1,8 @@
 // Builds and runs what the generator makes of the ops.yaml beside this file.
 #include <gtest/gtest.h>
 
+#include <cmath>
+
 #include "phi/api.h"
 #include "phi/core/kernel_factory.h"
 #include "phi/core/op_schema.h"
@@ -13,6 +15,12 @@ namespace {
 class SampleSpec : public testing::Test {
  protected:
   static void SetUpTestSuite() { RegisterBuiltinKernels(KernelFactory::Instance()); }
+
+  DenseTensor Filled(const DDim& dims, double value) const {
+    DenseTensor tensor = context_.Empty(DataType::FLOAT64, dims);
+    funcs::Fill(context_, tensor, &value);
+    return tensor;
+  }
 
   CPUContext context_;
   std::array<int32_t, 3> values_ = {4, 5, 6};
@@ -33,6 +41,26 @@ TEST_F(SampleSpec, DefaultsArriveAsWritten) {
 TEST_F(SampleSpec, OnlyTheListedDtypesExist) {
   EXPECT_REFUSED(api::describe(context_, context_.Empty(DataType::INT8, {})), NOT_FOUND,
                  "CPU [int32, float32]");
+}
+
+TEST_F(SampleSpec, OneEntryIsAnOpWithAGradient) {
+  const DenseTensor x = Filled({}, 2);
+  const DenseTensor y = Filled({}, 3);
+  const double gate = 1 / (1 + std::exp(-3.0));
+  EXPECT_NEAR(*api::sample_gate(context_, x, y).data<double>(), 3 * gate, 1e-14);
+  const auto [x_grad, y_grad] = api::sample_gate_grad(context_, x, y, x);
+  EXPECT_NEAR(*x_grad.data<double>(), 2 * 3 * 1.5 * gate * (1 - gate), 1e-14);
+  EXPECT_NEAR(*y_grad.data<double>(), 2 * gate, 1e-14);
+}
+
+TEST_F(SampleSpec, SeveralOutputsAddUpTheirGradients) {
+  const auto [sum, product] = api::sum_and_product(context_, Filled({2}, 2), Filled({}, 5));
+  EXPECT_EQ(sum.data<double>()[1], 7);
+  EXPECT_EQ(product.data<double>()[1], 10);
+  const auto [x_grad, y_grad] = api::sum_and_product_grad(context_, Filled({2}, 2), Filled({}, 5),
+                                                          Filled({2}, 100), Filled({2}, 1));
+  EXPECT_EQ(x_grad.data<double>()[1], 105);
+  EXPECT_EQ(*y_grad.data<double>(), 204);
 }
 
 TEST_F(SampleSpec, ListOutputsAreSized) {
