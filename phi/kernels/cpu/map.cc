@@ -74,8 +74,7 @@ class BlockStream {
         stream_(stream),
         is_output_(operand < functor.outputs),
         is_dense_half_(job.dtypes[operand] == DataType::FLOAT16 && stride_ == stored_width_),
-        isa_(isa),
-        copy_run_(CopyLoopsFor(isa).copy_run) {
+        isa_(isa) {
     if (loop_.base[0] == nullptr) return;
     mover_ = (is_output_ ? MoverFor<true> : MoverFor<false>)(functor.compute_type,
                                                              job.dtypes[operand], isa);
@@ -103,7 +102,7 @@ class BlockStream {
     if (stream_ && stride_ == stored_width_ && count <= line_.left_in_line()) {
       std::byte* stored = needs_no_conversion_ ? buffer_ : buffer_ + sizeof(buffer_) / 2;
       if (!needs_no_conversion_) Convert(buffer_, stored, count);
-      copy_run_(line_.address(0), stored, count * stride_, true);
+      CopyLoopsFor(isa_).copy_run(line_.address(0), stored, count * stride_, true);
     } else if (!IsDirect(count)) {
       Move(count);
       return;
@@ -145,7 +144,6 @@ class BlockStream {
   bool is_output_;
   bool is_dense_half_;
   Isa isa_;
-  decltype(CopyLoops::copy_run) copy_run_;
   // Null for an output that is not wanted.
   Mover mover_ = nullptr;
   int64_t period_ = 0;

@@ -24,13 +24,13 @@ inline constexpr int kBatchArgumentBytes = 12 << 10;
 inline constexpr int64_t kSparseRatio = 32;
 
 // Words that a thread of the Eigen and walk routes has in flight. With 16-byte words, one is 3%
-// faster than four: short-lived blocks keep the card's accesses close together.
+// faster than four.
 constexpr int LoadsInFlight(int word) { return word <= 4 ? 4 : 16 / word; }
 
 // Words along one side of a transposition's tile.
 constexpr int TileSide(int word) { return word <= 4 ? 64 : 32; }
 
-// Words in a weave's pack. Eight bytes a pack run 15% slower than four, from L1 bank conflicts.
+// Words in a weave's pack. Eight bytes a pack run up to 18% slower than four.
 constexpr int WeaveLanes(int word) { return word <= 4 ? 4 : 16 / word; }
 // Packs that a weave's thread loads at once, and how many such batches it does; the later ones are
 // prefetched to L2 meanwhile. Narrow words need more to cover the latency, and a gradient needs
@@ -39,7 +39,7 @@ constexpr int WeaveTurns(int word, bool has_holes) { return word <= 2 || has_hol
 constexpr int WeaveBatches(int word) { return word == 1 ? 3 : word == 2 ? 2 : 1; }
 // Caps the registers. Narrow words gain 5% from five resident blocks; more would spill.
 inline constexpr int kWeaveResidentBlocks = 5;
-// A thread whose packs lie further apart than this costs up to 6%, from DRAM page misses.
+// A thread whose packs lie further apart than this costs up to 6%.
 inline constexpr int64_t kNearPeriodBytes = 32 << 10;
 
 }  // namespace phi::inline v1::gpu
