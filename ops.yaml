@@ -302,6 +302,24 @@
   inplace: (out_grad -> x_grad)
   doc: Both gradients of roi_feature_boost. x is needed only for scores_grad.
 
+- op: cast
+  args: (Tensor x, DataType dtype)
+  output: Tensor(out)
+  dtypes: numeric, bool, float8_e4m3fn, float8_e5m2
+  kernel:
+    param: [x]
+  backward: cast_grad
+  doc: x in another dtype. A float is truncated and held to an integer's range, and NaN gives 0.
+
+- backward_op: cast_grad
+  args: (Tensor x, Tensor out_grad)
+  output: Tensor(x_grad)
+  dtypes: floating, float8_e4m3fn, float8_e5m2
+  no_need_buffer: x
+  kernel:
+    param: [out_grad]
+  doc: out_grad in x's dtype.
+
 - op: full
   args: (IntArray shape, Scalar value, DataType dtype = DataType::FLOAT32, Place place = CPUPlace())
   output: Tensor(out)
@@ -481,7 +499,7 @@
   args: (Tensor x, Scalar y = 1)
   output: Tensor(out)
   dtypes: numeric
-  formula: pow(x, y)
+  formula: where(y == 2, x * x, pow(x, y))
   inplace: (x -> out)
   backward: auto
   doc: x to the power of the number y.
@@ -609,3 +627,330 @@
   formula: x * sigmoid(x) * y
   backward: auto
   doc: silu(x) times y.
+
+# Reductions
+
+- op: sum
+  args: (Tensor x, IntArray axis = {}, DataType dtype = DataType::UNDEFINED, bool keepdim = false)
+  output: Tensor(out)
+  dtypes: numeric, bool
+  kernel:
+    param: [x, axis]
+    source: phi/kernels/reduce.h
+  backward: sum_grad
+  doc: The sum over the axes, or over all if none is given. Integers and bools give int64 by default.
+
+- op: sum_raw
+  args: (Tensor x, IntArray axis = {}, bool keepdim = false, bool reduce_all = false,
+    DataType dtype = DataType::UNDEFINED)
+  output: Tensor(out)
+  dtypes: numeric, bool
+  kernel:
+    param: [x, axis, reduce_all]
+    source: phi/kernels/reduce.h
+  doc: Like sum, and over all axes if reduce_all is set.
+
+- backward_op: sum_grad
+  args: (Tensor x, Tensor out_grad, IntArray axis = {}, bool keepdim = false, bool reduce_all = false)
+  output: Tensor(x_grad)
+  dtypes: numeric
+  no_need_buffer: x
+  kernel:
+    name: ReduceSumGradKernel
+    param: [out_grad, axis, reduce_all]
+    source: phi/kernels/reduce_grad.h
+  doc: out_grad repeated to x's shape, in x's dtype.
+
+- op: mean
+  args: (Tensor x, IntArray axis = {}, bool keepdim = false)
+  output: Tensor(out)
+  dtypes: numeric
+  infer_meta:
+    func: ReduceInferMeta
+  kernel:
+    param: [x, axis]
+    source: phi/kernels/reduce.h
+  backward: mean_grad
+  doc: The mean over the axes. That of integers truncates.
+
+- backward_op: mean_grad
+  args: (Tensor x, Tensor out_grad, IntArray axis = {}, bool keepdim = false, bool reduce_all = false)
+  output: Tensor(x_grad)
+  dtypes: floating
+  no_need_buffer: x
+  infer_meta:
+    func: ReduceGradInferMeta
+  kernel:
+    name: ReduceMeanGradKernel
+    param: [out_grad, axis, reduce_all]
+    source: phi/kernels/reduce_grad.h
+  doc: out_grad over the number of terms, repeated to x's shape.
+
+- op: prod
+  args: (Tensor x, IntArray axis = {}, bool keepdim = false, bool reduce_all = false)
+  output: Tensor(out)
+  dtypes: numeric, bool
+  kernel:
+    param: [x, axis, reduce_all]
+    source: phi/kernels/reduce.h
+  backward: prod_grad
+  doc: The product over the axes. Integers and bools give int64.
+
+- backward_op: prod_grad
+  args: (Tensor x, Tensor out, Tensor out_grad, IntArray axis = {}, bool keepdim = false, bool reduce_all = false)
+  output: Tensor(x_grad)
+  dtypes: floating
+  no_need_buffer: out
+  infer_meta:
+    func: ReduceGradInferMeta
+    param: [x, out_grad, axis, keepdim, reduce_all]
+  kernel:
+    param: [x, out_grad, axis, reduce_all]
+    source: phi/kernels/reduce_grad.h
+  doc: out_grad times the product of the other factors, also where some are zero.
+
+- op: max
+  args: (Tensor x, IntArray axis = {}, bool keepdim = false)
+  output: Tensor(out)
+  dtypes: numeric
+  infer_meta:
+    func: ExtremeInferMeta
+  kernel:
+    param: [x, axis]
+    source: phi/kernels/reduce.h
+  backward: max_grad
+  doc: The largest value over the axes; NaN if there is one.
+
+- op: max_raw
+  args: (Tensor x, IntArray axis = {}, bool keepdim = false, bool reduce_all = false)
+  output: Tensor(out)
+  dtypes: numeric
+  infer_meta:
+    func: ExtremeRawInferMeta
+  kernel:
+    param: [x, axis, reduce_all]
+    source: phi/kernels/reduce.h
+  doc: Like max, and over all axes if reduce_all is set.
+
+- backward_op: max_grad
+  args: (Tensor x, Tensor out, Tensor out_grad, IntArray axis = {}, bool keepdim = false, bool reduce_all = false)
+  output: Tensor(x_grad)
+  dtypes: floating
+  no_need_buffer: out
+  infer_meta:
+    func: ReduceGradInferMeta
+    param: [x, out_grad, axis, keepdim, reduce_all]
+  kernel:
+    name: ReduceMaxGradKernel
+    param: [x, out_grad, axis, reduce_all]
+    source: phi/kernels/reduce_grad.h
+  doc: out_grad, shared evenly among the largest values.
+
+- op: amax
+  args: (Tensor x, int64_t[] axis = {}, bool keepdim = false)
+  output: Tensor(out)
+  dtypes: numeric
+  infer_meta:
+    func: ExtremeInferMeta
+  kernel:
+    name: AMaxKernel
+    param: [x, axis]
+    source: phi/kernels/reduce.h
+  backward: amax_grad
+  doc: The same as max.
+
+- backward_op: amax_grad
+  args: (Tensor x, Tensor out, Tensor out_grad, int64_t[] axis = {}, bool keepdim = false, bool reduce_all = false)
+  output: Tensor(x_grad)
+  dtypes: floating
+  no_need_buffer: out
+  infer_meta:
+    func: ReduceGradInferMeta
+    param: [x, out_grad, axis, keepdim, reduce_all]
+  kernel:
+    name: ReduceAMaxGradKernel
+    param: [x, out_grad, axis, reduce_all]
+    source: phi/kernels/reduce_grad.h
+  doc: The same as max_grad.
+
+- op: argmax
+  args: (Tensor x, Scalar axis, bool keepdims = false, bool flatten = false,
+    DataType dtype = DataType::INT64)
+  output: Tensor(out)
+  dtypes: numeric
+  infer_meta:
+    func: ArgExtremeInferMeta
+  kernel:
+    name: ArgMaxKernel
+    param: [x, axis, flatten]
+    source: phi/kernels/reduce.h
+  doc: The index of the first largest value or NaN along axis, or with flatten in the whole tensor.
+
+- op: min
+  args: (Tensor x, IntArray axis = {}, bool keepdim = false)
+  output: Tensor(out)
+  dtypes: numeric
+  infer_meta:
+    func: ExtremeInferMeta
+  kernel:
+    param: [x, axis]
+    source: phi/kernels/reduce.h
+  backward: min_grad
+  doc: The smallest value over the axes; NaN if there is one.
+
+- op: min_raw
+  args: (Tensor x, IntArray axis = {}, bool keepdim = false, bool reduce_all = false)
+  output: Tensor(out)
+  dtypes: numeric
+  infer_meta:
+    func: ExtremeRawInferMeta
+  kernel:
+    param: [x, axis, reduce_all]
+    source: phi/kernels/reduce.h
+  doc: Like min, and over all axes if reduce_all is set.
+
+- backward_op: min_grad
+  args: (Tensor x, Tensor out, Tensor out_grad, IntArray axis = {}, bool keepdim = false, bool reduce_all = false)
+  output: Tensor(x_grad)
+  dtypes: floating
+  no_need_buffer: out
+  infer_meta:
+    func: ReduceGradInferMeta
+    param: [x, out_grad, axis, keepdim, reduce_all]
+  kernel:
+    name: ReduceMinGradKernel
+    param: [x, out_grad, axis, reduce_all]
+    source: phi/kernels/reduce_grad.h
+  doc: out_grad, shared evenly among the smallest values.
+
+- op: amin
+  args: (Tensor x, int64_t[] axis = {}, bool keepdim = false)
+  output: Tensor(out)
+  dtypes: numeric
+  infer_meta:
+    func: ExtremeInferMeta
+  kernel:
+    name: AMinKernel
+    param: [x, axis]
+    source: phi/kernels/reduce.h
+  backward: amin_grad
+  doc: The same as min.
+
+- backward_op: amin_grad
+  args: (Tensor x, Tensor out, Tensor out_grad, int64_t[] axis = {}, bool keepdim = false, bool reduce_all = false)
+  output: Tensor(x_grad)
+  dtypes: floating
+  no_need_buffer: out
+  infer_meta:
+    func: ReduceGradInferMeta
+    param: [x, out_grad, axis, keepdim, reduce_all]
+  kernel:
+    name: ReduceAMinGradKernel
+    param: [x, out_grad, axis, reduce_all]
+    source: phi/kernels/reduce_grad.h
+  doc: The same as min_grad.
+
+- op: argmin
+  args: (Tensor x, Scalar axis, bool keepdims = false, bool flatten = false,
+    DataType dtype = DataType::INT64)
+  output: Tensor(out)
+  dtypes: numeric
+  infer_meta:
+    func: ArgExtremeInferMeta
+  kernel:
+    name: ArgMinKernel
+    param: [x, axis, flatten]
+    source: phi/kernels/reduce.h
+  doc: The index of the first smallest value or NaN along axis, or with flatten in the whole tensor.
+
+- op: all
+  args: (Tensor x, int64_t[] axis = {}, bool keepdim = false)
+  output: Tensor(out)
+  dtypes: numeric, bool
+  infer_meta:
+    func: TruthInferMeta
+  kernel:
+    param: [x, axis]
+    source: phi/kernels/reduce.h
+  doc: Whether every value over the axes is not zero.
+
+- op: any
+  args: (Tensor x, int64_t[] axis = {}, bool keepdim = false)
+  output: Tensor(out)
+  dtypes: numeric, bool
+  infer_meta:
+    func: TruthInferMeta
+  kernel:
+    param: [x, axis]
+    source: phi/kernels/reduce.h
+  doc: Whether any value over the axes is not zero.
+
+- op: logsumexp
+  args: (Tensor x, int[] axis = {}, bool keepdim = false, bool reduce_all = false)
+  output: Tensor(out)
+  dtypes: floating
+  infer_meta:
+    func: ReduceRawInferMeta
+  kernel:
+    param: [x, axis, reduce_all]
+    source: phi/kernels/reduce.h
+  backward: logsumexp_grad
+  doc: log(sum(exp(x))) over the axes, without overflow.
+
+- backward_op: logsumexp_grad
+  args: (Tensor x, Tensor out, Tensor out_grad, int[] axis = {}, bool keepdim = false, bool reduce_all = false)
+  output: Tensor(x_grad)
+  dtypes: floating
+  no_need_buffer: out
+  infer_meta:
+    func: ReduceGradInferMeta
+    param: [x, out_grad, axis, keepdim, reduce_all]
+  kernel:
+    param: [x, out_grad, axis, reduce_all]
+    source: phi/kernels/reduce_grad.h
+  doc: out_grad times the softmax of x over the axes.
+
+- op: softmax
+  args: (Tensor x, int axis = -1)
+  output: Tensor(out)
+  dtypes: floating
+  inplace: (x -> out)
+  backward: softmax_grad
+  doc: exp(x) over its sum along axis.
+
+- backward_op: softmax_grad
+  args: (Tensor out, Tensor out_grad, int axis = -1)
+  output: Tensor(x_grad)
+  dtypes: floating
+  inplace: (out_grad -> x_grad)
+  doc: The gradient of softmax, from its output.
+
+- op: log_softmax
+  args: (Tensor x, int axis = -1)
+  output: Tensor(out)
+  dtypes: floating
+  inplace: (x -> out)
+  infer_meta:
+    func: SoftmaxInferMeta
+  kernel:
+    source: phi/kernels/softmax.h
+  backward: log_softmax_grad
+  doc: The logarithm of softmax, without underflow.
+
+- backward_op: log_softmax_grad
+  args: (Tensor out, Tensor out_grad, int axis = -1)
+  output: Tensor(x_grad)
+  dtypes: floating
+  inplace: (out_grad -> x_grad)
+  infer_meta:
+    func: SoftmaxGradInferMeta
+  doc: The gradient of log_softmax, from its output.
+
+- op: squared_distance
+  args: (Tensor x, Tensor y, IntArray axis = {}, bool keepdim = false)
+  output: Tensor(out)
+  dtypes: floating
+  formula: square(x - y)
+  reduce: sum
+  backward: auto
+  doc: The sum of (x - y)^2 over the axes of the shape that x and y broadcast to.

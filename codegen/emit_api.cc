@@ -17,7 +17,7 @@ std::string Signature(const Op& op, bool in_place, bool with_defaults) {
     const Arg& arg = op.args[index];
     const bool overwritten =
         in_place && std::ranges::count(op.outputs, index, &Output::overwrites) > 0;
-    params += fmt::format(", {} {}", overwritten ? fmt::format("{}&", arg.type->cpp) : CppType(arg),
+    params += fmt::format(", {} {}", overwritten ? fmt::format("{}&", arg.type->cpp) : arg.promoted ? "const TensorOrNumber&" : CppType(arg),
                           arg.name);
     if (with_defaults && index >= FirstOmittable(op))
       params += " = " + (arg.default_value ? arg.default_value->cpp : "{}");
@@ -25,10 +25,26 @@ std::string Signature(const Op& op, bool in_place, bool with_defaults) {
   return fmt::format("{} {}{}({})", ResultType(op), op.name.text(), in_place ? "_" : "", params);
 }
 
+// What the kernel gets for an argument.
+std::string Passed(const Op& op, const Arg& arg) {
+  if (!arg.promoted) return arg.name;
+  return fmt::format("promoted_[{}]", std::ranges::count(op.args.data(), &arg, true, &Arg::promoted));
+}
+
+std::string Promotion(const Op& op) {
+  const std::string names =
+      Join(op.args, ", ", [](const Arg& arg) { return arg.promoted ? arg.name : ""; });
+  if (names.empty()) return "";
+  return fmt::format(
+      "  const TensorOrNumber operands_[] = {{{}}};\n"
+      "  const Promotion promoted_(dev_ctx, \"{}\", operands_);\n",
+      names, op.name.text());
+}
+
 std::string KernelDataType(const Op& op) {
   std::string dtype = fmt::format(
       "DataType::{}", op.fixed_dtype != nullptr ? op.fixed_dtype->enumerator : "UNDEFINED");
-  if (op.dtype_input >= 0) dtype = fmt::format("DataTypeOf({})", op.args[op.dtype_input].name);
+  if (op.dtype_input >= 0) dtype = fmt::format("DataTypeOf({})", Passed(op, op.args[op.dtype_input]));
   if (op.dtype_attribute < 0) return dtype;
   return fmt::format("{0} != DataType::UNDEFINED ? {0} : {1}", op.args[op.dtype_attribute].name,
                      dtype);
@@ -46,7 +62,7 @@ std::string DeclareOutput(const Op& op, const Output& output, bool in_place) {
 
 std::string Definition(const Op& op, bool in_place) {
   const std::string args =
-      CommaList({"dev_ctx", Join(op.args, ", ", [](const Arg& arg) { return arg.name; }),
+      CommaList({"dev_ctx", Join(op.args, ", ", [&](const Arg& arg) { return Passed(op, arg); }),
                  Join(op.outputs, ", ", [](const Output& output) {
                    return output.type->is_tensor_list() ? fmt::format("PointersTo({})", output.name)
                                                         : "&" + output.name;
@@ -65,7 +81,7 @@ std::string Definition(const Op& op, bool in_place) {
       "  return {};\n"
       "}}\n\n",
       Signature(op, in_place, false), op.kernel,
-      Join(op.outputs, "",
+      Promotion(op) + Join(op.outputs, "",
            [&](const Output& output) { return DeclareOutput(op, output, in_place); }),
       KernelDataType(op), KernelParamTypes(op), args, result);
 }
@@ -87,7 +103,7 @@ void EmitApi(const std::vector<Op>& ops, Files* files) {
   const auto in_namespace = [](const std::string& body) {
     return fmt::format("namespace api {{\n\n{}}}  // namespace api\n", body);
   };
-  (*files)["phi/api.h"] = CppHeader({"phi/backends/context_pool.h", "phi/core/kernel_context.h"},
+  (*files)["phi/api.h"] = CppHeader({"phi/backends/context_pool.h", "phi/core/kernel_context.h", "phi/kernels/promotion.h"},
                                     in_namespace(declarations));
   (*files)["src/api.cc"] =
       CppSource({"phi/api.h", "phi/core/kernel_call.h", "phi/core/kernel_factory.h"},

@@ -3,60 +3,11 @@
 
 #include "codegen/emit.h"
 #include "codegen/escape.h"
-#include "codegen/formula.h"
+#include "codegen/functor_code.h"
 #include "codegen/spelling.h"
 
 namespace phi_codegen {
 namespace {
-
-std::string Value(const Graph& graph, NodeId id, char type) {
-  // GCC vectorises a select, but not a cast from bool to float.
-  if (type == 'n' && graph[id].is_bool) return fmt::format("(v{} ? C{{1}} : C{{0}})", id);
-  return fmt::format("static_cast<{}>(v{})", type == 'b' ? "bool" : "C", id);
-}
-
-std::string Step(const Graph& graph, NodeId id) {
-  const Node& node = graph[id];
-  if (node.kind == Node::kConstant)
-    return fmt::format("    const C v{} = math::Constant<C>({});\n", id, node.text);
-  std::vector<std::string> args;
-  args.reserve(node.args.size() + 1);
-  for (size_t i = 0; i < node.args.size(); ++i)
-    args.push_back(Value(graph, node.args[i], node.function().types[i]));
-  if (node.function().may_fail) args.emplace_back("failed");
-  return fmt::format("    [[maybe_unused]] const auto v{} = math::{}({});\n", id,
-                     node.function().cpp, fmt::join(args, ", "));
-}
-
-std::string Functor(const Op& op) {
-  const Formula& formula = *op.formula;
-  unsigned bools = 0;
-  int operand = 0;
-  std::string results;
-  std::string loads;
-  for (const NodeId result : formula.results) {
-    results += fmt::format("    out[{}] = {};\n", operand, Value(formula.graph, result, 'n'));
-    bools |= (formula.graph[result].is_bool ? 1U : 0U) << operand++;
-  }
-  for (const auto& [index, node] : formula.inputs) {
-    loads +=
-        fmt::format("    const C v{} = in[{}];\n", node, operand - std::ssize(formula.results));
-    bools |= (formula.graph[node].is_bool ? 1U : 0U) << operand++;
-  }
-  return fmt::format(
-      "template <typename T>\nstruct {0} : funcs::FunctorShape<T, {1}, {2}, {3}> {{\n"
-      "  using C = funcs::ComputeType<T>;\n"
-      "  static constexpr DataError kFailure = {{ErrorCode::INVALID_ARGUMENT, \"{4}: an integer "
-      "was divided by zero\"}};\n"
-      "  PHI_INLINE void operator()(C* out, [[maybe_unused]] const C* in, [[maybe_unused]] bool& "
-      "failed) const {{\n{5}{6}{7}  }}\n{8}}};\n\n",
-      formula.functor, formula.results.size(), formula.inputs.size(), bools, op.name.text(), loads,
-      Join(formula.steps, "", [&](NodeId id) { return Step(formula.graph, id); }), results,
-      Join(formula.attributes, "", [&](const auto& used) {
-        return fmt::format("  {} v{};\n", formula.graph[used.second].is_bool ? "bool" : "C",
-                           used.second);
-      }));
-}
 
 // An int named axis that the formula does not use says where lower-rank inputs line up.
 std::string BroadcastAxis(const Op& op) {
@@ -75,7 +26,7 @@ std::string RequirementCheck(const Formula& formula) {
   for (NodeId id = 0; id < formula.requirement.size(); ++id) {
     const Node& node = formula.requirement[id];
     if (node.kind != Node::kVariable) {
-      steps += Step(formula.requirement, id);
+      steps += StepCode(formula.requirement, id);
       continue;
     }
     steps += fmt::format("    [[maybe_unused]] const C v{} = Scalar({}).to<C>();\n", id, node.text);
@@ -83,9 +34,40 @@ std::string RequirementCheck(const Formula& formula) {
     values += ", " + node.text;
   }
   return fmt::format(
-      "  {{\n    using C = double;\n    [[maybe_unused]] bool failed = false;\n{}"
+      "  {{\n    using T [[maybe_unused]] = double;\n    using C = double;\n    [[maybe_unused]] bool failed = false;\n{}"
       "    PADDLE_ENFORCE(v{}, errors::InvalidArgument(\"expected %s, got{}\", {}{}));\n  }}\n",
       steps, formula.required, shown, Quoted(formula.requirement_text), values);
+}
+
+// A reduction's gradient takes the result's gradient last, and that does not broadcast.
+bool IsReduced(const Op& op, int input) {
+  return op.is_gradient && op.formula->reduction != nullptr && input == op.input_count - 1;
+}
+
+// Declares broadcast_, and for a reduction axes_.
+std::string Shapes(const Op& op) {
+  std::string inputs;
+  for (int index = 0; index < op.input_count && !IsReduced(op, index); ++index) {
+    const std::string& name = op.args[index].name;
+    inputs += fmt::format("{{\"{0}\", {0}, {1}}}, ", name,
+                          std::ranges::count(op.formula->bool_inputs, name) > 0);
+  }
+  return fmt::format("  const Broadcast broadcast_({{{}}}, {});\n{}", inputs, BroadcastAxis(op),
+                     op.formula->reduction != nullptr
+                         ? "  const ReduceAxes axes_(broadcast_.dims(), axis);\n"
+                         : "");
+}
+
+std::string GradientChecks(const Op& op) {
+  if (op.formula->reduction != nullptr) {
+    return fmt::format("  axes_.ExpectResult(\"{0}\", {0}, {1}.dtype(), keepdim);\n",
+                       op.args[op.input_count - 1].name, op.args[op.dtype_input].name);
+  }
+  return Join(op.args, "", [&](const Arg& arg) {
+    return arg.type->is_tensor() && (arg.name.ends_with("_grad") || !op.formula->sums)
+               ? fmt::format("  ExpectShape(\"{0}\", {0}, broadcast_.dims());\n", arg.name)
+               : "";
+  });
 }
 
 std::string InferMeta(const Op& op) {
@@ -94,27 +76,18 @@ std::string InferMeta(const Op& op) {
     return fmt::format("[[maybe_unused]] {} {}",
                        arg.type->is_tensor() ? "const MetaTensor&" : CppType(arg), arg.name);
   });
-  const std::string inputs = Join(op.args, ", ", [&](const Arg& arg) {
-    return arg.type->is_tensor()
-               ? fmt::format("{{\"{0}\", {0}, {1}}}", arg.name,
-                             std::ranges::count(formula.bool_inputs, arg.name) > 0)
-               : "";
-  });
-  std::string body =
-      fmt::format("  const Broadcast broadcast_({{{}}}, {});\n", inputs, BroadcastAxis(op));
-  body += RequirementCheck(formula);
+  std::string body = Shapes(op) + RequirementCheck(formula);
+  if (op.is_gradient) body += GradientChecks(op);
+  if (formula.reduction != nullptr && formula.reduction->needs_terms)
+    body += "  axes_.ExpectTerms();\n";
   for (size_t i = 0; i < op.outputs.size(); ++i) {
-    if (op.is_gradient && i == 0) {
-      for (const Arg& arg : op.args) {
-        if (arg.type->is_tensor() && arg.name.ends_with("_grad"))
-          body += fmt::format("  broadcast_.ExpectWhole(\"{0}\", {0});\n", arg.name);
-      }
-    }
     body += fmt::format(
-        "  {}->set({}, {}.dims());\n", op.outputs[i].name,
+        "  {}->set({}, {});\n", op.outputs[i].name,
         formula.graph[formula.results[i]].is_bool ? "DataType::BOOL"
                                                   : op.args[op.dtype_input].name + ".dtype()",
-        formula.shaped_like[i] < 0 ? "broadcast_" : op.args[formula.shaped_like[i]].name);
+        formula.shaped_like[i] >= 0    ? op.args[formula.shaped_like[i]].name + ".dims()"
+        : formula.reduction != nullptr ? "axes_.ResultShape(keepdim)"
+                                       : "broadcast_.dims()");
   }
   return fmt::format(
       "inline void {}({}, {}) {{\n{}}}\n\n", op.infer_meta, params,
@@ -122,7 +95,17 @@ std::string InferMeta(const Op& op) {
       body);
 }
 
-std::string Body(const Op& op) {
+bool Reduces(const Op& op) { return op.formula->reduction != nullptr && !op.is_gradient; }
+int CountVariants(const Op& op) { return 1 << op.formula->switches.size(); }
+
+// The type that the reduce engine runs, for a reduction or for a gradient's sums.
+std::string ProgramType(const Op& op, std::string_view dtype, int variant) {
+  return fmt::format("funcs::ReducedOutput<{0}<{1}, {2}>, funcs::{3}<funcs::ComputeType<{1}>>>",
+                     op.formula->functor, dtype, variant,
+                     Reduces(op) ? op.formula->reduction->reducer : "Sum");
+}
+
+std::string FunctorValue(const Op& op, int variant) {
   const Formula& formula = *op.formula;
   const std::string attributes = Join(formula.attributes, "", [&](const auto& used) {
     return fmt::format(", funcs::AttributeAs<{0}>(\"{1}\", {1})",
@@ -130,22 +113,67 @@ std::string Body(const Op& op) {
                        op.args[used.first].name);
   });
   return fmt::format(
-      "namespace impl {{\ntemplate <typename T, typename Context>\nvoid {}(const Context& dev_ctx, "
-      "{}) {{\n"
-      "  funcs::Map(dev_ctx, {}<T>{{{{}}{}}}, {{{}}}, {{{}}}, {{{}}}, {});\n}}\n}}  // namespace "
-      "impl\n\n",
-      CamelCase(op.kernel), KernelParams(op, "[[maybe_unused]] "), formula.functor, attributes,
-      Join(op.outputs, ", ", [](const Output& output) { return output.name; }),
-      Join(formula.inputs, ", ", [&](const auto& used) { return "&" + op.args[used.first].name; }),
-      Join(op.args, ", ",
-           [](const Arg& arg) { return arg.type->is_tensor() ? "&" + arg.name : ""; }),
-      BroadcastAxis(op));
+      "{}<T, {}>{{{{}}{}{}}}", formula.functor, variant, attributes,
+      formula.count == kNoNode ? "" : ", static_cast<funcs::ComputeType<T>>(axes_.count())");
+}
+
+std::string EngineCall(const Op& op, int variant) {
+  const Formula& formula = *op.formula;
+  const std::string inputs = Join(formula.inputs, ", ", [&](const auto& used) {
+    return IsReduced(op, used.first) ? "&spread_" : "&" + op.args[used.first].name;
+  });
+  if (Reduces(op)) {
+    return fmt::format("funcs::Reduce(dev_ctx, {}{{{{}}, {}, 0}}, axes_, {{{}}}, *{}, {})",
+                       ProgramType(op, "T", variant), FunctorValue(op, variant), inputs,
+                       op.outputs[0].name, formula.reduction->is_mean ? "axes_.count()" : "1");
+  }
+  std::string whole = formula.reduction != nullptr ? "&broadcast_.dims()" : "nullptr";
+  for (const Arg& arg : op.args) {
+    if (formula.sums && whole == "nullptr" && arg.type->is_tensor() && arg.name.ends_with("_grad"))
+      whole = fmt::format("&{}.dims()", arg.name);
+  }
+  return fmt::format("funcs::Map<{}>(dev_ctx, {}, {{{{{}}}, {{{}}}, {}, {}}})", formula.sums,
+                     FunctorValue(op, variant),
+                     Join(op.outputs, ", ", [](const Output& output) { return output.name; }),
+                     inputs, BroadcastAxis(op), whole);
+}
+
+std::string Body(const Op& op) {
+  std::string code = op.formula->reduction != nullptr ? Shapes(op) : "";
+  if (IsReduced(op, op.input_count - 1)) {
+    code += fmt::format("  const DenseTensor spread_ = axes_.WithAllAxes({});\n",
+                        op.args[op.input_count - 1].name);
+  }
+  for (int variant = 1; variant < CountVariants(op); ++variant) {
+    code += fmt::format("  if ({}.Variant() == {}) return {};\n", FunctorValue(op, 0), variant,
+                        EngineCall(op, variant));
+  }
+  return fmt::format(
+      "namespace impl {{\ntemplate <typename T, typename Context>\n"
+      "void {}(const Context& dev_ctx, {}) {{\n{}  {};\n}}\n}}  // namespace impl\n\n",
+      CamelCase(op.kernel), KernelParams(op, "[[maybe_unused]] "), code, EngineCall(op, 0));
+}
+
+std::string GpuInstantiations(const Op& op) {
+  std::string code;
+  for (const DataType* dtype : op.dtypes) {
+    for (int variant = 0; variant < CountVariants(op); ++variant) {
+      if (!Reduces(op)) {
+        code += fmt::format("PHI_INSTANTIATE_MAP({}<{}, {}>);\n", op.formula->functor, dtype->cpp,
+                            variant);
+      }
+      if (Reduces(op) || op.formula->sums)
+        code += fmt::format("PHI_INSTANTIATE_REDUCE({});\n", ProgramType(op, dtype->cpp, variant));
+    }
+  }
+  return code;
 }
 
 }  // namespace
 
 void EmitFormulas(const std::vector<Op>& ops, Files* files) {
   struct Shard {
+    std::string functors;
     std::string header;
     std::string gpu;
   };
@@ -155,22 +183,21 @@ void EmitFormulas(const std::vector<Op>& ops, Files* files) {
     if (!op.formula) continue;
     Shard& shard = shards[op.source];
     if (functors.insert(op.formula->functor).second) {
-      shard.header += Functor(op);
-      shard.gpu += Join(op.dtypes, "", [&](const DataType* dtype) {
-        return fmt::format(
-            "template void funcs::RunMap(const GPUContext&, const funcs::MapJob&, const "
-            "{}<{}>&);\n",
-            op.formula->functor, dtype->cpp);
-      });
+      shard.functors += FunctorCode(op);
+      shard.gpu += GpuInstantiations(op);
     }
     shard.header += InferMeta(op) + Body(op);
   }
   for (const auto& [path, shard] : shards) {
-    (*files)[path] =
-        CppHeader({"phi/infermeta/broadcast.h", "phi/kernels/funcs/math.h", "phi/kernels/map.h"},
-                  shard.header);
-    (*files)["src/kernels/" + std::filesystem::path(path).stem().string() + "_gpu.cu"] =
-        CppSource({"phi/kernels/gpu/map.cuh", path}, shard.gpu);
+    const std::string stem = std::filesystem::path(path).stem().string();
+    const std::string functors_path = "phi/kernels/" + stem + "_functors.h";
+    (*files)[functors_path] =
+        CppHeader({"phi/kernels/funcs/functor.h", "phi/kernels/funcs/math.h"}, shard.functors);
+    (*files)[path] = CppHeader({"phi/infermeta/broadcast.h", "phi/infermeta/expect.h", functors_path,
+                                "phi/kernels/map.h", "phi/kernels/reduction.h"},
+                               shard.header);
+    (*files)["src/kernels/" + stem + "_gpu.cu"] =
+        CppSource({functors_path, "phi/kernels/gpu/map.cuh", "phi/kernels/gpu/reduce.cuh"}, shard.gpu);
   }
 }
 

@@ -16,8 +16,8 @@ std::string Prototype(const Arg& arg) {
 std::string Schema(const Op& op) {
   const std::span<const Arg> args = op.args;
   const std::string inputs = Join(args.first(op.input_count), ", ", [](const Arg& arg) {
-    return fmt::format("{{\"{}\", TensorKind::{}, {}, {}}}", arg.name, arg.type->schema_kind,
-                       arg.optional, arg.shape_only);
+    return fmt::format("{{\"{}\", TensorKind::{}, {}, {}, {}}}", arg.name, arg.type->schema_kind,
+                       arg.optional, arg.shape_only, arg.promoted);
   });
   const std::string attributes = Join(args.subspan(op.input_count), ", ", [](const Arg& arg) {
     return fmt::format("{{\"{}\", {}, {}}}", arg.name, Prototype(arg),

@@ -111,8 +111,9 @@ NodeId Graph::Add(Node node) {
 }
 
 NodeId Graph::Call(const Field& place, const std::string& function, std::vector<NodeId> args) {
+  const bool varies = std::ranges::any_of(args, [&](NodeId arg) { return nodes_[arg].varies; });
   return Add({Node::kCall, function, std::move(args), Functions().at(function).gives_bool(),
-              place.Renamed("")});
+              place.Renamed(""), varies});
 }
 
 NodeId Graph::Constant(const Field& place, double value) {
@@ -123,7 +124,25 @@ NodeId Graph::Parse(const Field& formula, Scope* scope) {
   return Parser(formula, *this, *scope).Statements();
 }
 
-std::vector<NodeId> Graph::Differentiate(const std::map<NodeId, NodeId>& result_gradients) {
+std::vector<NodeId> Graph::Differentiate(const std::map<NodeId, NodeId>& result_gradients,
+                                         std::span<const NodeId> switches,
+                                         std::map<NodeId, bool> assumed) {
+  if (switches.empty()) return Backpropagate(result_gradients, assumed);
+  assumed[switches[0]] = true;
+  std::vector<NodeId> gradients = Differentiate(result_gradients, switches.subspan(1), assumed);
+  assumed[switches[0]] = false;
+  const std::vector<NodeId> others = Differentiate(result_gradients, switches.subspan(1), assumed);
+  const Field place = nodes_[switches[0]].place;
+  const auto or_zero = [&](NodeId node) { return node == kNoNode ? Constant(place, 0) : node; };
+  for (NodeId id = 0; id < std::ssize(gradients); ++id) {
+    if (nodes_[id].kind == Node::kVariable && gradients[id] != others[id])
+      gradients[id] = Call(place, "where", {switches[0], or_zero(gradients[id]), or_zero(others[id])});
+  }
+  return gradients;
+}
+
+std::vector<NodeId> Graph::Backpropagate(const std::map<NodeId, NodeId>& result_gradients,
+                                         const std::map<NodeId, bool>& assumed) {
   std::vector<NodeId> gradients(size(), kNoNode);
   for (const auto& [result, gradient] : result_gradients) gradients[result] = gradient;
   for (NodeId id = size() - 1; id >= 0; --id) {
@@ -133,7 +152,9 @@ std::vector<NodeId> Graph::Differentiate(const std::map<NodeId, NodeId>& result_
     for (size_t i = 0; i < node.args.size(); ++i)
       scope[std::string(1, static_cast<char>('a' + i))] = node.args[i];
     for (size_t i = 0; i < node.args.size(); ++i) {
-      const std::string rule(node.function().gradients[i]);
+      std::string rule(node.function().gradients[i]);
+      if (node.text == "where" && assumed.contains(node.args[0]))
+        rule = i == (assumed.at(node.args[0]) ? 1 : 2) ? "g" : "";
       if (rule.empty() || nodes_[node.args[i]].is_bool) continue;
       const NodeId term = Parse(node.place.Renamed(rule), &scope);
       NodeId& sum = gradients[node.args[i]];

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <map>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -24,6 +25,8 @@ struct Node {
   bool is_bool;
   // Where it first stands in the spec.
   Field place;
+  // Whether it changes from one element to the next.
+  bool varies = false;
 
   const Function& function() const { return Functions().at(text); }
 };
@@ -42,10 +45,16 @@ class Graph {
   // expression if it has no name.
   NodeId Parse(const Field& formula, Scope* scope);
 
-  // The gradient of each node, or kNoNode, given those of the results.
-  std::vector<NodeId> Differentiate(const std::map<NodeId, NodeId>& result_gradients);
+  // The gradient of each variable, or kNoNode, given those of the results. Each is a `where` on the
+  // `switches`, so that a branch which is not taken is not computed.
+  std::vector<NodeId> Differentiate(const std::map<NodeId, NodeId>& result_gradients,
+                                    std::span<const NodeId> switches,
+                                    std::map<NodeId, bool> assumed = {});
 
  private:
+  std::vector<NodeId> Backpropagate(const std::map<NodeId, NodeId>& result_gradients,
+                                    const std::map<NodeId, bool>& assumed);
+
   std::vector<Node> nodes_;
   std::map<std::pair<std::string, std::vector<NodeId>>, NodeId> ids_;
 };

@@ -17,7 +17,15 @@ namespace {
 constexpr size_t kMaxOperands = 8;
 // Ops share this many source files: few enough to build fast, and enough that an edit rebuilds
 // little.
-constexpr unsigned kShards = 16;
+constexpr unsigned kShards = 24;
+// Each doubles the op's code. Further conditions are evaluated for every element.
+constexpr size_t kMaxSwitches = 2;
+
+const std::map<std::string, Reduction> kReductions = {{"sum", {"Sum", false, false, true}},
+                                                      {"mean", {"Sum", true, false, true}},
+                                                      {"prod", {"Product"}},
+                                                      {"max", {"Max", false, true}},
+                                                      {"min", {"Min", false, true}}};
 
 bool IsFloating(const DataType* dtype) {
   return dtype->name.find("float") != std::string_view::npos;
@@ -31,6 +39,7 @@ Scope DeclareArgs(const Op& op, const Field& place, Formula* formula) {
   Scope scope;
   for (const Arg& arg : op.args) {
     const ValueKind kind = arg.type->kind;
+    if (formula->reduction != nullptr && arg.name == "axis") continue;
     if (arg.type->is_list || arg.optional || kind == ValueKind::kString ||
         kind == ValueKind::kDataType || kind == ValueKind::kPlace) {
       place.Fail(
@@ -41,9 +50,14 @@ Scope DeclareArgs(const Op& op, const Field& place, Formula* formula) {
                             arg.name,
                             {},
                             kind == ValueKind::kBool || IsBoolInput(*formula, arg.name),
-                            place.Renamed("")});
+                            place.Renamed(""), arg.type->is_tensor()});
   }
   return scope;
+}
+
+// A gradient or a term is a number, even if its formula is a comparison.
+NodeId AsNumber(NodeId node, const Field& place, Graph* graph) {
+  return (*graph)[node].is_bool ? graph->Call(place, "+", {node, graph->Constant(place, 0)}) : node;
 }
 
 void CheckDomain(const Op& op, const Node& node) {
@@ -67,12 +81,14 @@ void CheckDomain(const Op& op, const Node& node) {
 // Finds what the results need, given the node that each argument supplies, and completes the op.
 void Finish(Formula formula, const Scope& supplied, const Field& place, Op* op) {
   std::map<NodeId, int> suppliers;
-  for (int index = 0; index < std::ssize(op->args); ++index)
-    suppliers.emplace(supplied.at(op->args[index].name), index);
+  for (int index = 0; index < std::ssize(op->args); ++index) {
+    if (supplied.contains(op->args[index].name))
+      suppliers.emplace(supplied.at(op->args[index].name), index);
+  }
   std::vector<bool> needed(formula.graph.size());
   for (const NodeId result : formula.results) needed[result] = true;
   for (NodeId id = formula.graph.size() - 1; id >= 0; --id) {
-    if (!needed[id] || suppliers.contains(id)) continue;
+    if (!needed[id] || suppliers.contains(id) || id == formula.count) continue;
     const Node& node = formula.graph[id];
     if (node.kind == Node::kVariable)
       place.Fail(
@@ -82,12 +98,13 @@ void Finish(Formula formula, const Scope& supplied, const Field& place, Op* op) 
     for (const NodeId arg : node.args) needed[arg] = true;
   }
   std::ranges::reverse(formula.steps);
+  std::erase_if(formula.switches, [&](NodeId id) { return !needed[id]; });
   for (const auto& [node, index] : suppliers) {
     if (needed[node])
       (index < op->input_count ? formula.inputs : formula.attributes).emplace_back(index, node);
     if (index >= op->input_count) continue;
     op->args[index].shape_only = !needed[node];
-    op->args[index].in_place = true;
+    op->args[index].in_place = formula.reduction == nullptr;
   }
   if (formula.inputs.size() + op->outputs.size() > kMaxOperands) {
     place.Fail(
@@ -99,14 +116,51 @@ void Finish(Formula formula, const Scope& supplied, const Field& place, Op* op) 
   const auto typed = std::ranges::find_if(op->args, gives_dtype);
   if (typed == op->args.end()) place.Fail("a formula needs a tensor that gives it its dtype");
   op->dtype_input = static_cast<int>(typed - op->args.begin());
+  if (!op->is_gradient && std::ranges::count_if(op->args, gives_dtype) > 1) {
+    for (Arg& arg : op->args) arg.promoted = gives_dtype(arg);
+  }
   for (Output& output : op->outputs) output.in_place = true;
   formula.functor = CamelCase(op->kernel) + "Functor";
   op->formula = std::make_shared<Formula>(std::move(formula));
 }
 
+std::vector<NodeId> FindSwitches(const Graph& graph) {
+  std::vector<NodeId> switches;
+  for (NodeId id = 0; id < graph.size() && switches.size() < kMaxSwitches; ++id) {
+    if (graph[id].kind != Node::kCall || graph[id].text != "where") continue;
+    const NodeId condition = graph[id].args[0];
+    if (graph[condition].is_bool && !graph[condition].varies &&
+        std::ranges::count(switches, condition) == 0) {
+      switches.push_back(condition);
+    }
+  }
+  return switches;
+}
+
+const Reduction& ReadReduction(const Entry& entry, const Op& op) {
+  const Field name = entry.Text("reduce");
+  if (!kReductions.contains(name.text())) name.FailUnknown("reduction", KeysOf(kReductions));
+  const auto has = [&](const char* argument, std::string_view type) {
+    const auto found = std::ranges::find(op.args, argument, &Arg::name);
+    return found != op.args.end() && found->type->spelling == type;
+  };
+  if (!has("axis", "IntArray") || !has("keepdim", "bool"))
+    name.Fail("a reduction needs the arguments 'IntArray axis' and 'bool keepdim'");
+  if (op.outputs.size() != 1 || !std::ranges::all_of(op.dtypes, IsFloating))
+    name.Fail("a reduction has one output, and floating dtypes only");
+  for (const char* key : {"raw", "inplace", "backward_args"}) {
+    if (entry.Has(key)) entry.Key(key).Fail(fmt::format("a reduction has no '{}'", key));
+  }
+  const Reduction& reduction = kReductions.at(name.text());
+  if (!reduction.is_linear && (entry.HasMapping("backward") || op.backward.text() == "auto"))
+    entry.Key("backward").Fail("only a sum or a mean is differentiated; name a backward_op instead");
+  return reduction;
+}
+
 void ReadRequirement(const Field& text, const Op& op, Formula* formula) {
   Scope scope;
   for (const Arg& arg : std::span(op.args).subspan(op.input_count)) {
+    if (arg.type->is_list) continue;
     scope[arg.name] =
         formula->requirement.Add({Node::kVariable, arg.name, {}, false, text.Renamed("")});
   }
@@ -177,13 +231,18 @@ Op Gradient(const Entry& entry, const Op& op, Formula formula, Scope scope) {
       place.Fail(fmt::format("'{}' is a bool, which has no gradient", name));
     if (!supplied.contains(name + "_grad"))
       place.Fail(fmt::format("backward_args must have '{}_grad'", name));
-    const NodeId seed = scope[name + "_grad"] = supplied[name + "_grad"];
+    NodeId& seed = scope[name + "_grad"] = supplied[name + "_grad"];
+    if (formula.reduction != nullptr && formula.reduction->is_mean) {
+      formula.count = formula.graph.Add({Node::kVariable, "count_", {}, false, place.Renamed("")});
+      seed = formula.graph.Call(place, "/", {seed, formula.count});
+    }
     const auto [known, is_new] = seeds.emplace(formula.results[i], seed);
     if (!is_new) known->second = formula.graph.Call(place, "+", {known->second, seed});
     // A saved output takes the place of the expression that made it.
     if (supplied.contains(name)) supplied[name] = formula.results[i];
   }
-  const std::vector<NodeId> derived = formula.graph.Differentiate(seeds);
+  const std::vector<NodeId> derived = formula.graph.Differentiate(seeds, formula.switches);
+  formula.sums = op.input_count > 1;
 
   std::vector<std::string> inputs;
   inputs.reserve(gradient.outputs.size());
@@ -199,10 +258,7 @@ Op Gradient(const Entry& entry, const Op& op, Formula formula, Scope scope) {
     if (result == kNoNode && given.Has(input))
       given.Key(input).Fail("the gradient must end in an expression");
     if (result == kNoNode) result = formula.graph.Constant(place, 0);
-    // A gradient is a number, even if its formula is a comparison.
-    if (formula.graph[result].is_bool)
-      result = formula.graph.Call(place, "+", {result, formula.graph.Constant(place, 0)});
-    formula.results.push_back(result);
+    formula.results.push_back(AsNumber(result, place, &formula.graph));
     if (!supplied.contains(input) && op.input_count > 1)
       place.Fail(fmt::format("backward_args must have '{}', for its shape", input));
     formula.shaped_like.push_back(
@@ -233,6 +289,7 @@ std::vector<Op> ExpandFormula(const Entry& entry, Op op) {
   Formula formula;
   for (const Field& name : entry.Names("bool_inputs"))
     formula.bool_inputs.push_back(op.args[InputIndex(op, name)].name);
+  if (entry.Has("reduce")) formula.reduction = &ReadReduction(entry, op);
   Scope scope = DeclareArgs(op, text, &formula);
   if (entry.Has("requires")) ReadRequirement(entry.Text("requires"), op, &formula);
   const NodeId last = formula.graph.Parse(text, &scope);
@@ -243,9 +300,12 @@ std::vector<Op> ExpandFormula(const Entry& entry, Op op) {
       entry.Key("output").Fail("a formula's outputs are single tensors");
     if (!scope.contains(output.name))
       text.Fail(fmt::format("the formula must give '{}' a value", output.name));
-    formula.results.push_back(scope[output.name]);
+    NodeId result = scope[output.name];
+    if (formula.reduction != nullptr) result = AsNumber(result, text, &formula.graph);
+    formula.results.push_back(result);
     formula.shaped_like.push_back(-1);
   }
+  formula.switches = FindSwitches(formula.graph);
   Finish(formula, scope, text, &op);
 
   std::vector<Op> ops = {op};

@@ -9,6 +9,15 @@
 
 namespace phi_codegen {
 
+// A value of an entry's `reduce`.
+struct Reduction {
+  std::string_view reducer;
+  bool is_mean = false;
+  bool needs_terms = false;
+  // Whether each term's gradient follows from the result's gradient alone.
+  bool is_linear = false;
+};
+
 // What an op computes for one element.
 struct Formula {
   // The generated functor. An op and its _raw form share one.
@@ -23,6 +32,16 @@ struct Formula {
   std::vector<NodeId> results;
   std::vector<int> shaped_like;
   std::vector<std::string> bool_inputs;
+  // Conditions of a `where` that depend on the attributes alone. The functor is compiled for each
+  // of their values.
+  std::vector<NodeId> switches;
+  // For a gradient: whether an input may be broadcast, so that its gradient is a sum.
+  bool sums = false;
+
+  // Null for an elementwise op. Its gradient has the same.
+  const Reduction* reduction = nullptr;
+  // In the gradient of a mean: the number of terms.
+  NodeId count = kNoNode;
 
   // A condition that the attributes must meet.
   Graph requirement;

@@ -50,15 +50,15 @@ const std::map<std::string, Function>& Functions() {
       {"floor", {"Floor", "n>n", kFloats}},
       {"sqrt", {"Sqrt", "n>n", kFloats, {"g * 0.5 / y"}}},
       {"rsqrt", {"Rsqrt", "n>n", kFloats, {"g * -0.5 * y * y * y"}}},
-      {"exp", {"Exp", "n>n", kFloats, {"g * y"}}},
+      {"exp", {"Exp", "n>n", kFloats, {"g * y"}, false, true}},
       {"log", {"Log", "n>n", kFloats, {"g / a"}}},
       {"log1p", {"Log1p", "n>n", kFloats, {"g / (1 + a)"}}},
       {"sin", {"Sin", "n>n", kFloats, {"g * cos(a)"}}},
       {"cos", {"Cos", "n>n", kFloats, {"-g * sin(a)"}}},
       {"tanh", {"Tanh", "n>n", kFloats, {"g * (1 - y * y)"}}},
-      {"sigmoid", {"Sigmoid", "n>n", kFloats, {"g * y * (1 - y)"}}},
+      {"sigmoid", {"Sigmoid", "n>n", kFloats, {"g * y * (1 - y)"}, false, true}},
       {"erf", {"Erf", "n>n", kFloats, {"g * 1.1283791670955126 * exp(-a * a)"}}},
-      {"erfc", {"Erfc", "n>n", kFloats, {"g * -1.1283791670955126 * exp(-a * a)"}}},
+      {"erfc", {"Erfc", "n>n", kFloats, {"g * -1.1283791670955126 * exp(-a * a)"}, false, true}},
   };
   return functions;
 }

@@ -20,6 +20,8 @@ struct Function {
   std::array<std::string_view, 3> gradients = {};
   // Takes a flag that it sets on an integer zero divisor.
   bool may_fail = false;
+  // Has a faster form, for results that are bound for a half type.
+  bool has_rough_form = false;
 
   size_t arity() const { return types.find('>'); }
   bool gives_bool() const { return types.back() == 'b'; }

@@ -18,7 +18,7 @@ const std::vector<std::string> kEntryKeys = {
     "op",         "backward_op", "forward",  "args",          "output",         "dtypes",
     "infer_meta", "kernel",      "backward", "optional",      "no_need_buffer", "intermediate",
     "inplace",    "doc",         "formula",  "backward_args", "bool_inputs",    "raw",
-    "requires"};
+    "requires", "reduce"};
 
 Field OneName(const Field& field) {
   Scanner scanner(field);
@@ -185,7 +185,7 @@ std::vector<Op> ReadSpec(const SourceFile& file) {
       std::ranges::move(ExpandFormula(entry, ReadOp(entry)), std::back_inserter(ops));
     } else {
       for (const std::string key :
-           {"backward_args", "bool_inputs", "raw", "requires", "backward"}) {
+           {"backward_args", "bool_inputs", "raw", "requires", "reduce", "backward"}) {
         if (key == "backward" ? entry.HasMapping(key) : entry.Has(key))
           entry.Key(key).Fail(fmt::format("'{}' in this form needs a 'formula'", key));
       }

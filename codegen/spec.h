@@ -22,6 +22,8 @@ struct Arg {
   bool shape_only = false;
   // May be the very same view as an output.
   bool in_place = false;
+  // The C++ and Python functions take a number or another dtype here too.
+  bool promoted = false;
 };
 
 struct Output {

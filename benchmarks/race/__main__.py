@@ -10,10 +10,10 @@ from pathlib import Path
 
 import torch
 
-from benchmarks.race import elementwise, report, slices, timing
+from benchmarks.race import elementwise, reductions, report, slices, timing
 from benchmarks.race.case import Sizes
 
-SUITES = {"slices": slices.cases, "elementwise": elementwise.cases}
+SUITES = {"slices": slices.cases, "elementwise": elementwise.cases, "reductions": reductions.cases, "softmax": reductions.softmax_cases}
 
 
 def _parse_arguments() -> argparse.Namespace:

@@ -8,6 +8,7 @@ from typing import Any
 import torch
 
 Function = Callable[..., Any]
+Shape = tuple[int, ...]
 
 DTYPES = {
     "bool": torch.bool,
@@ -16,6 +17,8 @@ DTYPES = {
     "bf16": torch.bfloat16,
     "f32": torch.float32,
 }
+
+TOLERANCE = {"bool": 0.0, "f32": 1e-4, "f16": 2e-3, "bf16": 2e-2}
 
 # The CPU gets an eighth of the work, which is still more than its caches hold.
 CPU_DIVISOR = 8

@@ -7,10 +7,8 @@ from typing import Any
 import torch
 
 import phi_kernels
-from benchmarks.race.case import DTYPES, Case, Function, Sizes, shape_text
+from benchmarks.race.case import DTYPES, TOLERANCE, Case, Function, Shape, Sizes, shape_text
 
-Shape = tuple[int, ...]
-TOLERANCE = {"bool": 0.0, "f32": 1e-4, "f16": 2e-3, "bf16": 2e-2}
 OPERATORS: dict[str, Function] = {
     "add": operator.add,
     "subtract": operator.sub,

@@ -74,6 +74,12 @@ constexpr bool IsComplex(DataType dtype) {
   return dtype == DataType::COMPLEX64 || dtype == DataType::COMPLEX128;
 }
 
+#define PHI_OR_IS(NAME, Type) || dtype == DataType::NAME
+// Of the dtypes that kernels compute with, which leaves out float8.
+constexpr bool IsFloating(DataType dtype) { return false PHI_FOR_EACH_FLOATING_TYPE(PHI_OR_IS); }
+constexpr bool IsComputable(DataType dtype) { return false PHI_FOR_EACH_COMPUTABLE_TYPE(PHI_OR_IS); }
+#undef PHI_OR_IS
+
 // NumPy's spelling, such as "float32".
 PHI_API std::string_view DataTypeToString(DataType dtype);
 PHI_API DataType StringToDataType(std::string_view name);

@@ -19,3 +19,18 @@
   X(BFLOAT16, 16, ::phi::bfloat16, "bfloat16")                \
   X(FLOAT8_E4M3FN, 17, ::phi::float8_e4m3fn, "float8_e4m3fn") \
   X(FLOAT8_E5M2, 18, ::phi::float8_e5m2, "float8_e5m2")
+
+// X(enumerator, C++ type), for the dtypes that kernels compute with.
+#define PHI_FOR_EACH_FLOATING_TYPE(X) \
+  X(FLOAT32, float)                   \
+  X(FLOAT16, ::phi::float16)          \
+  X(BFLOAT16, ::phi::bfloat16)        \
+  X(FLOAT64, double)
+#define PHI_FOR_EACH_NUMERIC_TYPE(X) \
+  PHI_FOR_EACH_FLOATING_TYPE(X)      \
+  X(INT64, int64_t)                  \
+  X(INT32, int32_t)                  \
+  X(INT16, int16_t)                  \
+  X(INT8, int8_t)                    \
+  X(UINT8, uint8_t)
+#define PHI_FOR_EACH_COMPUTABLE_TYPE(X) PHI_FOR_EACH_NUMERIC_TYPE(X) X(BOOL, bool)

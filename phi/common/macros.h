@@ -17,5 +17,8 @@
 // For code that runs an element at a time, on either device.
 #define PHI_INLINE PHI_HOST_DEVICE inline __attribute__((always_inline))
 
+// For a lambda inside a loop that is compiled for several instruction sets.
+#define PHI_INLINE_LAMBDA __attribute__((always_inline))
+
 #define PHI_CONCAT_TOKENS(a, b) a##b
 #define PHI_CONCAT(a, b) PHI_CONCAT_TOKENS(a, b)

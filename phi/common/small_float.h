@@ -65,10 +65,14 @@ struct PHI_API SmallFloat {
 #endif
     const auto word = BitCast<uint32_t>(value);
     const uint32_t magnitude = word & 0x7fffffff;
+    if constexpr (kIsBrain) {
+      const uint32_t rounded = word + 0x7fff + (word >> 16 & 1);
+      return static_cast<Bits>((__builtin_isnan(value) ? ~0U >> 1 : rounded) >> 16);
+    }
     const uint32_t rebiased = magnitude - kRebias;
     const uint32_t half_place = (1U << (kDroppedBits - 1)) - 1 + ((rebiased >> kDroppedBits) & 1);
     uint32_t result = (rebiased + half_place) >> kDroppedBits;
-    if (!kIsBrain && magnitude < kRebias + (1U << 23)) {
+    if (magnitude < kRebias + (1U << 23)) {
       const float carried = BitCast<float>(magnitude) + BitCast<float>(kSubnormalCarrier);
       result = BitCast<uint32_t>(carried) - kSubnormalCarrier;
     }

@@ -18,6 +18,8 @@ struct InputSchema {
   TensorKind kind;
   bool optional;
   bool shape_only;
+  // The inputs that have this go through a Promotion together.
+  bool promoted;
 };
 
 struct AttributeSchema {

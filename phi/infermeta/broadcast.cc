@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <array>
 
+#include "phi/infermeta/expect.h"
+
 namespace phi::inline v1 {
 
 Broadcast::Broadcast(std::initializer_list<Input> inputs, int axis) {
@@ -13,10 +15,7 @@ Broadcast::Broadcast(std::initializer_list<Input> inputs, int axis) {
     rank = std::max(rank, input.tensor.dims().size());
     lowest_rank = std::min(lowest_rank, input.tensor.dims().size());
     if (typed == nullptr && !input.is_bool) typed = &input;
-    const DataType expected = input.is_bool ? DataType::BOOL : typed->tensor.dtype();
-    PADDLE_ENFORCE_EQ(
-        input.tensor.dtype(), expected,
-        errors::InvalidType("%s must be %s, got %s", input.name, expected, input.tensor.dtype()));
+    ExpectDataType(input.name, input.tensor, input.is_bool ? DataType::BOOL : typed->tensor.dtype());
   }
   PADDLE_ENFORCE_GE(axis, -1, errors::InvalidArgument("axis must be -1 or more, got %d", axis));
   dims_ = DDim::Filled(rank, 1);
@@ -39,12 +38,6 @@ Broadcast::Broadcast(std::initializer_list<Input> inputs, int axis) {
       dims_[first + i] = own[i];
     }
   }
-}
-
-void Broadcast::ExpectWhole(const char* name, const MetaTensor& tensor) const {
-  PADDLE_ENFORCE_EQ(
-      tensor.dims(), dims_,
-      errors::InvalidArgument("%s must have the shape %s, got %s", name, dims_, tensor.dims()));
 }
 
 }  // namespace phi::inline v1

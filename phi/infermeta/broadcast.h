@@ -20,8 +20,6 @@ class PHI_API Broadcast {
   Broadcast(std::initializer_list<Input> inputs, int axis);
 
   const DDim& dims() const { return dims_; }
-  // For an output's gradient, which must not itself be broadcast.
-  void ExpectWhole(const char* name, const MetaTensor& tensor) const;
 
   // Where the first axis of a tensor of `rank` lies among `whole_rank` axes.
   static int FirstAxis(int rank, int whole_rank, int axis) {

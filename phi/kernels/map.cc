@@ -1,92 +1,61 @@
 #include "phi/kernels/map.h"
 
 #include <algorithm>
+#include <utility>
 #include <vector>
 
-#include "phi/infermeta/broadcast.h"
-#include "phi/kernels/funcs/accumulate.h"
+#include "phi/common/small_vector.h"
 #include "phi/kernels/funcs/copy.h"
 
 namespace phi::inline v1::funcs {
 namespace {
 
-// The tensor with axes of length 1 after its own, so that the last axes line up.
-TensorView LinedUp(const DenseTensor& tensor, int rank, int axis) {
-  TensorView view = tensor;
-  for (int last = Broadcast::FirstAxis(view.dims.size(), rank, axis) + view.dims.size();
-       last < rank; ++last) {
-    view.dims.push_back(1);
-    view.strides.push_back(0);
-  }
-  return view;
-}
-
-DDim WholeShape(const MapArguments& arguments) {
-  int rank = 0;
-  for (const DenseTensor* input : arguments.shapes) rank = std::max(rank, input->dims().size());
-  DDim dims = DDim::Filled(rank, 1);
-  for (const DenseTensor* input : arguments.shapes) {
-    const int first = Broadcast::FirstAxis(input->dims().size(), rank, arguments.axis);
-    for (int i = 0; i < input->dims().size(); ++i) {
-      if (input->dims()[i] != 1) dims[first + i] = input->dims()[i];
+// One pass for each output that is a sum. The last also stores the others, which may be inputs.
+template <typename Context>
+void RunWithSums(const Context& context, const MapArguments& arguments,
+                 const ErasedFunctor<Context>& functor, const OperandLoop& loop,
+                 const SmallVector<int, kMaxOperands>& summed) {
+  std::vector<std::pair<const DenseTensor*, DenseTensor>> held_back;
+  for (const int& output : summed) {
+    const DenseTensor* sums = arguments.outputs.begin()[output];
+    if (std::ranges::count(arguments.inputs, sums->data(), [](const DenseTensor* input) { return input->data(); }) > 0)
+      sums = &held_back.emplace_back(sums, context.Empty(sums->dtype(), sums->dims())).second;
+    ReduceJob job = {loop, sums->dtype()};
+    Attach(&job.loop, kTotals, *sums, arguments.axis);
+    for (int k = 0; k < std::ssize(arguments.outputs); ++k) {
+      if (&output + 1 == summed.end() && std::ranges::count(summed, k) == 0) continue;
+      job.loop.base[k] = nullptr;
+      for (int axis = 0; axis < loop.rank; ++axis) job.loop.axes[axis].stride[k] = 0;
     }
+    functor.sum(context, job, functor.functor, output);
   }
-  return dims;
+  for (const auto& [output, sums] : held_back) Copy(context, *output, sums);
 }
 
 }  // namespace
 
 template <typename Context>
-void PlanAndRunMap(const Context& context, const MapArguments& arguments, const void* functor,
-                   void (*run)(const Context&, const MapJob&, const void*)) {
-  const DDim dims = WholeShape(arguments);
-  const int rank = dims.size();
-  if (product(dims) == 0) {
-    for (const DenseTensor* output : arguments.outputs) {
-      if (output != nullptr) Zero(context, *output);
-    }
-    return;
+void PlanAndRunMap(const Context& context, const MapArguments& arguments,
+                   const ErasedFunctor<Context>& functor) {
+  const Tensors outputs = arguments.outputs;
+  const auto* first = std::ranges::find_if(outputs, [](const auto* out) { return out != nullptr; });
+  const DDim& dims = arguments.whole != nullptr ? *arguments.whole : (*first)->dims();
+  const int64_t count = product(dims);
+  SmallVector<int, kMaxOperands> summed;
+  for (int k = 0; k < std::ssize(outputs); ++k) {
+    const DenseTensor* output = outputs.begin()[k];
+    if (output == nullptr || output->numel() == count) continue;
+    count == 0 ? Zero(context, *output) : summed.push_back(k);
   }
-
-  MapJob job;
-  job.loop.rank = rank;
-  for (int axis = 0; axis < rank; ++axis) job.loop.axes[axis] = {dims[axis], {}};
-  const auto place = [&](int operand, const DenseTensor& tensor) {
-    const int first = Broadcast::FirstAxis(tensor.dims().size(), rank, arguments.axis);
-    job.loop.base[operand] = static_cast<std::byte*>(const_cast<void*>(tensor.data()));
-    job.dtypes[operand] = tensor.dtype();
-    for (int i = 0; i < tensor.dims().size(); ++i) {
-      if (tensor.dims()[i] != 1)
-        job.loop.axes[first + i].stride[operand] = tensor.strides()[i] * SizeOf(tensor.dtype());
-    }
-  };
-  std::vector<std::pair<const DenseTensor*, DenseTensor>> sums;
-  int operand = -1;
-  int leader = 0;
-  for (const DenseTensor* output : arguments.outputs) {
-    ++operand;
-    if (output == nullptr) continue;
-    leader = operand;
-    if (output->numel() != product(dims)) {
-      const DataType terms = SizeOf(output->dtype()) < 4 ? DataType::FLOAT32 : output->dtype();
-      output = &sums.emplace_back(output, context.Empty(terms, dims)).second;
-    }
-    place(operand, *output);
-  }
-  for (const DenseTensor* input : arguments.inputs) place(++operand, *input);
-  job.loop.FollowMemoryOf(leader);
-  if (job.loop.rank == 0) job.loop.axes[job.loop.rank++] = {1, {}};
-
-  run(context, job, functor);
-  for (const auto& [output, terms] : sums)
-    SumTo(context, LinedUp(*output, rank, arguments.axis), terms);
+  if (count == 0) return;
+  OperandLoop loop = LoopOver(dims, outputs, arguments.inputs, arguments.axis);
+  if (summed.size() > 0) return RunWithSums(context, arguments, functor, loop, summed);
+  functor.map(context, FollowOutput(loop, first - outputs.begin()), functor.functor);
 }
 
-template void PlanAndRunMap(const CPUContext&, const MapArguments&, const void*,
-                            void (*)(const CPUContext&, const MapJob&, const void*));
+template void PlanAndRunMap(const CPUContext&, const MapArguments&, const ErasedFunctor<CPUContext>&);
 #ifdef PHI_WITH_CUDA
-template void PlanAndRunMap(const GPUContext&, const MapArguments&, const void*,
-                            void (*)(const GPUContext&, const MapJob&, const void*));
+template void PlanAndRunMap(const GPUContext&, const MapArguments&, const ErasedFunctor<GPUContext>&);
 #endif
 
 }  // namespace phi::inline v1::funcs

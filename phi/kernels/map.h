@@ -1,11 +1,10 @@
 #pragma once
 
-#include <initializer_list>
-
 #include "phi/kernels/cpu/map.h"
-#include "phi/kernels/funcs/map_job.h"
+#include "phi/kernels/cpu/reduce.h"
+#include "phi/kernels/funcs/operands.h"
 
-// The body of every formula op.
+// The body of every elementwise op.
 namespace phi::inline v1::funcs {
 
 // Refuses a number that the compute type would change into another.
@@ -18,28 +17,40 @@ C AttributeAs(const char* name, const Scalar& value) {
 }
 
 struct MapArguments {
-  std::initializer_list<DenseTensor*> outputs;
-  std::initializer_list<const DenseTensor*> inputs;
-  // Every input, read or not: together they give the shape.
-  std::initializer_list<const DenseTensor*> shapes;
-  int axis;
+  Tensors outputs;
+  Tensors inputs;
+  // See Attach().
+  int axis = -1;
+  // The shape that the inputs broadcast to, if an output may be smaller and is then a sum.
+  const DDim* whole = nullptr;
 };
 
-// Plans the loop, calls run(context, job, functor), and sums the outputs that are smaller than it.
+template <typename Context>
+struct ErasedFunctor {
+  const void* functor;
+  void (*map)(const Context& context, const OperandLoop& loop, const void* functor);
+  // Sums one output, and stores the others.
+  void (*sum)(const Context& context, ReduceJob& job, const void* functor, int output);
+};
+
 template <typename Context>
 PHI_API void PlanAndRunMap(const Context& context, const MapArguments& arguments,
-                           const void* functor,
-                           void (*run)(const Context&, const MapJob&, const void*));
+                           const ErasedFunctor<Context>& functor);
 
-template <typename Context, typename Functor>
-void Map(const Context& context, const Functor& functor,
-         std::initializer_list<DenseTensor*> outputs,
-         std::initializer_list<const DenseTensor*> inputs,
-         std::initializer_list<const DenseTensor*> shapes, int axis) {
-  PlanAndRunMap<Context>(context, {outputs, inputs, shapes, axis}, &functor,
-                         [](const Context& device, const MapJob& job, const void* erased) {
-                           RunMap(device, job, *static_cast<const Functor*>(erased));
-                         });
+template <bool kSums = false, typename Context, typename Functor>
+void Map(const Context& context, const Functor& functor, const MapArguments& arguments) {
+  ErasedFunctor<Context> erased = {
+      &functor,
+      [](const Context& device, const OperandLoop& loop, const void* own) {
+        RunMap(device, loop, *static_cast<const Functor*>(own));
+      },
+      nullptr};
+  if constexpr (kSums) {
+    erased.sum = [](const Context& device, ReduceJob& job, const void* own, int output) {
+      RunReduce(device, job, ReducedOutput<Functor>{{}, *static_cast<const Functor*>(own), output});
+    };
+  }
+  PlanAndRunMap(context, arguments, erased);
 }
 
 }  // namespace phi::inline v1::funcs

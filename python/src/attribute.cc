@@ -114,6 +114,8 @@ List ConvertList(PyObject* value) {
 
 }  // namespace
 
+phi::Scalar ToScalar(PyObject* value) { return Convert<phi::Scalar>(value); }
+
 void AddAttribute(PyObject* value, const phi::Attribute& prototype, phi::KernelContext* call) {
   std::visit(
       [&]<typename T>(const T& /*type*/) {

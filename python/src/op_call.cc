@@ -6,6 +6,7 @@
 
 #include "phi/backends/context_pool.h"
 #include "phi/core/kernel_call.h"
+#include "phi/kernels/promotion.h"
 #include "python/src/attribute.h"
 #include "python/src/host.h"
 #include "python/src/host_allocator.h"
@@ -26,12 +27,17 @@ phi::GPUContext GPUContextFor(const Host& host, phi::Place place) {
   return context;
 }
 
+// Python's and NumPy's numbers, but not arrays.
+bool IsNumber(PyObject* value) { return Host::Of(value) == nullptr && PyNumber_Check(value) != 0; }
+
 // One tensor argument or output.
 struct Operand {
   DenseTensor tensor;
   phi::TensorArray list;
   // The Python list's entries, as they were when the call began.
   std::optional<Items> items;
+  // In place of the tensor, for an input that is promoted.
+  std::optional<phi::Scalar> number;
 };
 
 // A call's storage. It is reused, so that a small call allocates little but its result.
@@ -166,7 +172,11 @@ class OpCall {
     Operand& operand = frame_->operands[slot];
     if (input.optional && !IsGiven(slot)) return frame_->arguments.EmplaceBackInput(nullptr);
     if (input.kind == TensorKind::kTensor) {
-      operand.tensor = Import(slots_[slot], use);
+      if (input.promoted && IsNumber(slots_[slot])) {
+        operand.number = ToScalar(slots_[slot]);
+      } else {
+        operand.tensor = Import(slots_[slot], use);
+      }
       return frame_->arguments.EmplaceBackInput(&operand.tensor);
     }
     ImportList(slot, use);
@@ -222,9 +232,25 @@ class OpCall {
     return operand.items ? operand.list.dtype() : operand.tensor.dtype();
   }
 
+  void Promote(const phi::DeviceContext& context) {
+    phi::SmallVector<Operand*, 8> promoted;
+    bool is_mixed = false;
+    for (int slot = 0; slot < binding_.first_attribute(); ++slot) {
+      if (!schema_.inputs[slot].promoted) continue;
+      Operand& operand = frame_->operands[slot];
+      promoted.push_back(&operand);
+      is_mixed |= operand.number || operand.tensor.dtype() != promoted[0]->tensor.dtype();
+    }
+    if (!is_mixed) return;
+    std::vector<phi::TensorOrNumber> given;
+    for (const Operand* operand : promoted)
+      operand->number ? given.emplace_back(*operand->number) : given.emplace_back(operand->tensor);
+    const phi::Promotion promotion(context, schema_.name, given);
+    for (size_t i = 0; i < given.size(); ++i) promoted[i]->tensor = promotion[i];
+  }
+
   Ref RunOn(phi::DeviceContext& context) {
     const phi::Place place = context.GetPlace();
-    const phi::Kernel& kernel = binding_.kernels().Select({place.GetType(), KernelDataType()});
     GilRelease gil;
     HostAllocator allocator(*frame_->borrowed.lead, place, context.GetAllocator(), gil,
                             frame_->borrowed.kept);
@@ -232,7 +258,8 @@ class OpCall {
     frame_->arguments.SetDeviceContext(&context);
 
     if (!place.is_gpu() && bytes_ >= kReleaseGilBytes) gil.Release();
-    kernel(&frame_->arguments);
+    Promote(context);
+    binding_.kernels().Select({place.GetType(), KernelDataType()})(&frame_->arguments);
     if (place.is_gpu() && (frame_->borrowed.must_wait || !frame_->borrowed.lead->has_runtime())) {
       gil.Release();
       context.Wait();

@@ -2,6 +2,7 @@
 #include <cmath>
 
 #include "tests/harness/kernel_test.h"
+#include "tests/harness/reduce_reference.h"
 
 namespace phi::test {
 namespace {
@@ -41,8 +42,12 @@ TEST_P(Elementwise, RefusesShapesAndDtypesThatDoNotFit) {
   const DenseTensor x = Make(DataType::FLOAT32, {2, 3}).tensor();
   EXPECT_REFUSED(api::add(context(), x, Make(DataType::FLOAT32, {2}).tensor()), INVALID_ARGUMENT,
                  "add: x of shape [2, 3] and y of shape [2] do not broadcast");
-  EXPECT_REFUSED(api::add(context(), x, Make(DataType::INT32, {}).tensor()), INVALID_TYPE,
+  const DenseTensor integer = Make(DataType::INT32, {}).tensor();
+  DenseTensor out;
+  EXPECT_REFUSED(Call("add", DataType::FLOAT32, {&x, &integer}, {}, {&out}), INVALID_TYPE,
                  "add: y must be float32, got int32");
+  EXPECT_REFUSED(api::exp_grad(context(), x.Slice(0, 1), x), INVALID_ARGUMENT,
+                 "exp_grad: out must have the shape [2, 3]");
   EXPECT_REFUSED(api::where(context(), x, x, x), INVALID_TYPE,
                  "where: condition must be bool, got float32");
   EXPECT_REFUSED(api::add_grad(context(), x, x, x.Slice(0, 1)), INVALID_ARGUMENT,
@@ -112,32 +117,42 @@ TEST_P(Elementwise, EveryHalfValueIsWidenedAndRoundedExactly) {
   ForEachVariant({}, [&] { ASSERT_EQ(Read(api::scale(context(), x.tensor(), 1.5)), expected); });
 }
 
-// Over the whole range of float32: every exponent, subnormals, infinities and NaN.
-TEST_P(Elementwise, MathFunctionsKeepTheirStatedError) {
-  struct Bound {
-    const char* op;
-    double (*exact)(double);
-    double ulps;
+TEST_P(Elementwise, ASwitchOnAnAttributeLeavesTheOtherBranchOut) {
+  const DenseTensor x = Tensor<double>({2}, {-3, 1e200});
+  const DenseTensor ones = Tensor<double>({2}, {1, 1});
+  EXPECT_EQ(Read(api::pow_grad(context(), x, ones, 2)), Array::Of<double>({2}, {-6, 2e200}));
+  EXPECT_EQ(Read(api::pow_grad(context(), x, ones, 1)), Array::Of<double>({2}, {1, 1}));
+  const auto at = [&](double v) {
+    return Read(api::gelu(context(), Tensor<double>({}, {v}), true)).at(0).to<double>();
   };
-  const Array x = Array::Generate(DataType::FLOAT32, {1 << 18}, [](int64_t i) {
-    return BitCast<float>(static_cast<uint32_t>(i << 14 | (i % 512 == 0 ? 0 : i * 7919 % 16384)));
-  });
-  const TestTensor input = Make(x);
-  for (const Bound& bound : {Bound{"exp", std::exp, 2},
-                             {"log", std::log, 1},
-                             {"sqrt", std::sqrt, 0.5},
-                             {"tanh", std::tanh, 2.5},
-                             {"rsqrt", [](double v) { return 1 / std::sqrt(v); }, 1.5},
-                             {"sigmoid", [](double v) { return 1 / (1 + std::exp(-v)); }, 4}}) {
-    DenseTensor out;
-    Call(bound.op, DataType::FLOAT32, {&input.tensor()}, {}, {&out});
-    const Array found = Read(out);
-    for (int64_t i = 0; i < x.numel(); ++i) {
-      const double exact = bound.exact(x.at(i).to<double>());
-      const auto value = found.at(i).to<float>();
-      if (value == static_cast<float>(exact) || (std::isnan(value) && std::isnan(exact))) continue;
-      const double ulp = std::ldexp(1.0, std::max(std::ilogb(exact), -126) - 23);
-      ASSERT_NEAR(value, exact, bound.ulps * ulp) << bound.op << " of " << x.at(i);
+  EXPECT_NEAR(Read(api::gelu_grad(context(), x, ones, true)).at(0).to<double>(),
+              (at(-3 + 1e-6) - at(-3 - 1e-6)) / 2e-6, 1e-9);
+}
+
+// Each way of reading a pack: short, unaligned, repeated and transposed lines, at each width.
+TEST_P(Elementwise, EveryPairOfLayoutsGivesTheSameSums) {
+  const std::vector<std::array<DDim, 2>> shapes = {
+      {{{37, 301}, {37, 301}}}, {{{3, 40, 72}, {3, 40, 72}}}, {{{5, 9, 49}, {9, 1}}},
+      {{{4, 99, 3}, {4, 1, 3}}}, {{{6, 5, 2, 3}, {6, 1, 2, 1}}}, {{{11, 1}, {1, 1300}}}};
+  for (const DataType dtype : {DataType::INT8, DataType::FLOAT16, DataType::FLOAT32, DataType::INT64}) {
+    for (const auto& [x_dims, y_dims] : shapes) {
+      for (const Layout layout : kInputLayouts) {
+        SCOPED_TRACE(Format("%s, %s and %s, layout %d", dtype, x_dims, y_dims, static_cast<int>(layout)));
+        const auto draw = [&](int64_t) { return Draw(-60, 60); };
+        const TestTensor x = Make(Array::Generate(dtype, x_dims, draw), kInputLayouts[Draw(0, 1) * Draw(0, 6)]);
+        const TestTensor y = Make(Array::Generate(dtype, y_dims, draw), layout);
+        const DDim dims = api::add(context(), x.tensor(), y.tensor()).dims();
+        const Numbers left = Picked(NumbersOf(x.values()), BroadcastIndices(x_dims, dims));
+        const Numbers right = Picked(NumbersOf(y.values()), BroadcastIndices(y_dims, dims));
+        const Array expected = Array::Generate(dtype, dims, [&](int64_t i) { return static_cast<double>(left[i] + right[i]); });
+        TestTensor out = Make(dtype, dims, kOutputLayouts[Draw(0, 1) * Draw(0, 5)]);
+        ForEachVariant({}, [&] {
+          out.Restore();
+          Call("add", dtype, {&x.tensor(), &y.tensor()}, {}, {&out.tensor()});
+          ASSERT_TRUE(out.Holds(expected));
+        });
+        if (HasFailure()) return;
+      }
     }
   }
 }

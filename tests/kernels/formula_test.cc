@@ -9,16 +9,13 @@
 #include "phi/core/op_schema.h"
 #include "tests/harness/elementwise_reference.h"
 #include "tests/harness/kernel_test.h"
+#include "tests/harness/reduce_reference.h"
 
 namespace phi::test {
 namespace {
 
 const OpSchema& SchemaOf(std::string_view name) {
   return *std::ranges::find(OpSchemas(), name, &OpSchema::name);
-}
-
-bool IsFloat(DataType dtype) {
-  return DataTypeToString(dtype).find("float") != std::string_view::npos;
 }
 
 double Epsilon(DataType dtype) {
@@ -103,7 +100,7 @@ class MatchesReference : public FormulaTest {
         Compare(inputs, dtype, first);
         TestTensor given =
             Make(out.dtype(), out.dims(), kOutputLayouts[Draw(0, kOutputLayouts.size() - 1)]);
-        ForEachVariant({}, [&] {
+        ForEachVariant(std::array<std::string_view, 1>{"table"}, [&] {
           given.Restore();
           Run(op_, dtype, ByName(inputs), {&given.tensor()});
           Compare(inputs, dtype, Read(given.tensor()), &first);
@@ -117,7 +114,7 @@ class MatchesReference : public FormulaTest {
   // Integers are small, so that references in double are exact, and never a zero divisor.
   Scalar DrawValue(DataType dtype) {
     if (dtype == DataType::BOOL) return Draw(0, 1);
-    if (!IsFloat(dtype)) return Draw(1, 5) * (dtype == DataType::UINT8 || Draw(0, 1) == 0 ? 1 : -1);
+    if (!IsFloating(dtype)) return Draw(1, 5) * (dtype == DataType::UINT8 || Draw(0, 1) == 0 ? 1 : -1);
     constexpr double kInfinity = std::numeric_limits<double>::infinity();
     constexpr std::array kSpecial = {
         0.0,  -0.0,  1.0,       -1.0,       1e-40,
@@ -147,7 +144,7 @@ class MatchesReference : public FormulaTest {
       const double allowed =
           std::max(Epsilon(dtype), 32 * Epsilon(SizeOf(dtype) == 8 ? dtype : DataType::FLOAT32));
       const double tolerance =
-          same_as != nullptr || !IsFloat(found.dtype)
+          same_as != nullptr || !IsFloating(found.dtype)
               ? 0
               : allowed * std::abs(expected) + (dtype == DataType::FLOAT16 ? 0x1p-24 : 1e-37);
       ASSERT_NEAR(value, expected, tolerance) << Format("of %s", operands[i]);
@@ -187,37 +184,62 @@ class GradientMatchesDifferences : public FormulaTest {
       Run(gradient, DataType::FLOAT64, tensors, outputs);
       for (size_t k = 0; k < grads.size(); ++k)
         CheckInput(inputs, inputs.size() - grads.size() + k, weights, Read(grads[k]));
+      for (const DataType dtype : DataTypes(gradient)) CheckNarrower(gradient, dtype, tensors);
     }
   }
 
  private:
+  // Against the gradient in float64, which has just been checked, at the same rounded arguments.
+  void CheckNarrower(const OpSchema& gradient, DataType dtype,
+                     const std::map<std::string, DenseTensor>& tensors) {
+    std::map<std::string, DenseTensor> narrow = tensors;
+    std::map<std::string, DenseTensor> wide = tensors;
+    for (const auto& [name, tensor] : tensors) {
+      if (tensor.dtype() == DataType::BOOL) continue;
+      narrow[name] = api::cast(context(), tensor, dtype);
+      wide[name] = api::cast(context(), narrow[name], DataType::FLOAT64);
+    }
+    for (size_t k = 0; k < gradient.outputs.size(); ++k) {
+      const auto compute = [&](DataType type, const std::map<std::string, DenseTensor>& given) {
+        DenseTensor grad;
+        std::vector<KernelContext::Output> outputs(gradient.outputs.size(), static_cast<DenseTensor*>(nullptr));
+        outputs[k] = &grad;
+        Run(gradient, type, given, outputs);
+        return Read(grad);
+      };
+      EXPECT_TRUE(IsClose(compute(dtype, narrow), NumbersOf(compute(DataType::FLOAT64, wide)), 20)) << dtype;
+    }
+  }
+
   void CheckInput(std::vector<TestTensor>& inputs, size_t input, const Array& weights,
                   const Array& found) {
     constexpr double kStep = 1e-6;
     const Array values = inputs[input].values();
     ASSERT_EQ(found.dims, values.dims);
-    const std::vector<int64_t> sources = BroadcastIndices(values.dims, weights.dims);
-    const auto shifted = [&](double step) {
-      inputs[input].Assign(Array::Generate(
-          values.dtype, values.dims, [&](int64_t i) { return values.at(i).to<double>() + step; }));
+    const auto loss = [&](int64_t moved, double step) {
+      inputs[input].Assign(Array::Generate(values.dtype, values.dims, [&](int64_t i) {
+        return values.at(i).to<double>() + (i == moved ? step : 0);
+      }));
       DenseTensor out;
       Run(op_, DataType::FLOAT64, ByName(inputs), {&out});
-      return Read(out);
+      return NumbersOf(Read(out));
     };
-    const Array above = shifted(kStep);
-    const Array below = shifted(-kStep);
-    inputs[input].Assign(values);
-    std::vector<double> expected(values.numel());
-    for (int64_t i = 0; i < weights.numel(); ++i) {
-      expected[sources[i]] += weights.at(i).to<double>() *
-                              (above.at(i).to<double>() - below.at(i).to<double>()) / (2 * kStep);
-    }
     for (int64_t i = 0; i < values.numel(); ++i) {
+      const Numbers above = loss(i, kStep);
+      const Numbers below = loss(i, -kStep);
+      double expected = 0;
+      bool is_in_domain = true;
+      for (int64_t j = 0; j < weights.numel(); ++j) {
+        is_in_domain &= !std::isnan(above[j]);
+        if (std::isnan(above[j])) continue;
+        expected += weights.at(j).to<double>() * static_cast<double>(above[j] - below[j]) / (2 * kStep);
+      }
       // Outside the op's domain there is nothing to compare with.
-      if (std::isnan(expected[i])) continue;
-      ASSERT_NEAR(found.at(i).to<double>(), expected[i], 1e-6 * (1 + std::abs(expected[i])))
+      if (!is_in_domain && (expected == 0 || std::isnan(found.at(i).to<double>()))) continue;
+      ASSERT_NEAR(found.at(i).to<double>(), expected, 1e-6 * (1 + std::abs(expected)))
           << op_.inputs[input].name;
     }
+    inputs[input].Assign(values);
   }
 };
 

@@ -186,7 +186,8 @@ TEST_P(StridedSliceGradAdd, InPlaceCopiesNothingAndIntegersWrap) {
   api::strided_slice_grad_add_(context(), x_grad, Tensor<int8_t>({2}, {1, 1}), {0}, {1}, {2}, {1},
                                {0});
   EXPECT_EQ(Read(x_grad), Array::Of<int8_t>({2, 2}, {1, 2, -128, 5}));
-  EXPECT_TRUE(probe().taken.empty());
+  // The addition alone.
+  EXPECT_EQ(probe().taken.size(), 1);
 }
 
 TEST_P(StridedSliceGradAdd, RefusesAnotherDtypeAndOverlap) {

@@ -6,7 +6,7 @@
 #include <cstdint>
 #include <cstdlib>
 
-#include "phi/kernels/cpu/tuning.h"
+#include "phi/kernels/cpu/prefetch.h"
 #include "phi/kernels/funcs/copy_job.h"
 #include "phi/kernels/funcs/index_walker.h"
 
@@ -80,14 +80,6 @@ class Pieces {
   const std::byte* from_ = nullptr;
   int64_t left_ = 0;
 };
-
-inline void PrefetchBytes(const std::byte* begin, int64_t bytes) {
-  for (int64_t at = -OffsetInLine(begin); at < bytes; at += kCacheLine) {
-    __builtin_prefetch(begin + at);
-    // GCC deletes a loop that does nothing but prefetch.
-    asm volatile("");
-  }
-}
 
 // What a piece reads. The hardware prefetcher loses track at every jump and change of direction.
 class SourceShape {

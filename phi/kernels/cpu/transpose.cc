@@ -96,14 +96,25 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 namespace phi::inline v1::cpu {
 
-void Transpose(const CPUContext& context, const funcs::Transposition& job) {
+namespace {
+
+int64_t CountTiles(const funcs::Transposition& job) {
   const int64_t side = TileSide(job.word);
-  const int64_t tiles = job.outer.count() * funcs::CeilDiv(job.written.size, side) *
-                        funcs::CeilDiv(job.read.size, side);
+  return job.outer.count() * funcs::CeilDiv(job.written.size, side) *
+         funcs::CeilDiv(job.read.size, side);
+}
+
+}  // namespace
+
+void Transpose(const CPUContext& context, const funcs::Transposition& job) {
   const int64_t bytes = job.outer.count() * job.written.size * job.read.size * job.word;
   const auto move_tiles = PHI_FOR_ISA(context.isa(), MoveTilesOfAnyWord);
-  ParallelByTraffic(context, tiles, 2 * bytes,
+  ParallelByTraffic(context, CountTiles(job), 2 * bytes,
                     [&](int64_t begin, int64_t end) { move_tiles(job, begin, end); });
+}
+
+void TransposeOnThisThread(Isa isa, const funcs::Transposition& job) {
+  PHI_FOR_ISA(isa, MoveTilesOfAnyWord)(job, 0, CountTiles(job));
 }
 
 }  // namespace phi::inline v1::cpu

@@ -6,5 +6,6 @@
 namespace phi::inline v1::cpu {
 
 void Transpose(const CPUContext& context, const funcs::Transposition& job);
+void TransposeOnThisThread(Isa isa, const funcs::Transposition& job);
 
 }  // namespace phi::inline v1::cpu

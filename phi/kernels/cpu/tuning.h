@@ -37,8 +37,27 @@ constexpr int64_t TileSide(int word) { return word == 1 ? 128 : word <= 4 ? 64 :
 // Below this a transposed source is in L1 anyway.
 inline constexpr int64_t kMinTiledBytes = 16 << 10;
 
-// Elements in a block of the elementwise engine.
-inline constexpr int64_t kBlockElements = 512;
+// A block of the widest operand.
+inline constexpr int64_t kBlockBytes = 4096;
+// A streamed output leaves in pieces of a block, and larger ones make reads and writes take turns.
+inline constexpr int64_t kStreamedBlockBytes = 2048;
+// What a loop over a block reads between its prefetches.
+inline constexpr int kChunkBytes = 512;
+// From here a costly function of one half is tabulated first.
+inline constexpr int64_t kTableFromElements = 1 << 18;
+// The piece of a transposed input that is turned round at once.
+inline constexpr int64_t kPanelRows = 64;
+inline constexpr int64_t kPanelBytes = 4096;
+
+// Limits on a reduction's block, which size its buffers.
+inline constexpr int64_t kMostTerms = 2048;
+inline constexpr int64_t kMostTotalBytes = 16;
+// The totals of a strip of columns stay in L1.
+inline constexpr int64_t kStripBytes = 16 << 10;
+// Rows that are added one after another, before sums are paired.
+inline constexpr int64_t kLeafRows = 32;
+// A large reduction is cut into at least this many pieces, for the threads to share.
+inline constexpr int64_t kReduceItems = 64;
 
 // Below this a copy costs less than planning anything clever.
 inline constexpr int64_t kTinyBytes = 512;

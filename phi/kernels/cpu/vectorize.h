@@ -2,29 +2,37 @@
 
 #include "phi/backends/cpu_context.h"
 
+#define PHI_TARGET_AVX2 gnu::target("avx2,fma,bmi2,f16c")
+#define PHI_TARGET_AVX512 gnu::target("avx2,fma,bmi2,f16c,avx512f,avx512vl,avx512dq,avx512bw")
+
+// Before a loop whose iterations do not touch each other's memory.
+#ifdef __clang__
+#define PHI_NO_DEPENDENCE 
+#else
+#define PHI_NO_DEPENDENCE _Pragma("GCC ivdep")
+#endif
+
 namespace phi::inline v1::cpu {
 
-// Compiles a plain always-inline loop once for each Isa, for the compiler to vectorise.
+// Compiles a plain always-inline loop once for each Isa, for the compiler to vectorise. The loop's
+// first parameter is that Isa, as a constant.
 template <auto kLoop>
 struct Vectorized;
 
-template <typename Result, typename... Args, Result (*kLoop)(Args...)>
+template <typename Result, typename... Args, Result (*kLoop)(Isa, Args...)>
 struct Vectorized<kLoop> {
   static auto For([[maybe_unused]] Isa isa) {
-#if defined(__x86_64__) && !defined(__CUDACC__)
+#ifdef __x86_64__
     if (isa != Isa::kBaseline) return isa == Isa::kAvx512 ? &Avx512 : &Avx2;
 #endif
     return &Baseline;
   }
 
  private:
-  static Result Baseline(Args... args) { return kLoop(args...); }
-#if defined(__x86_64__) && !defined(__CUDACC__)
-  [[gnu::target("avx2,fma,bmi2")]] static Result Avx2(Args... args) { return kLoop(args...); }
-  [[gnu::target("avx2,fma,bmi2,avx512f,avx512vl,avx512dq,avx512bw")]] static Result Avx512(
-      Args... args) {
-    return kLoop(args...);
-  }
+  static Result Baseline(Args... args) { return kLoop(Isa::kBaseline, args...); }
+#ifdef __x86_64__
+  [[PHI_TARGET_AVX2]] static Result Avx2(Args... args) { return kLoop(Isa::kAvx2, args...); }
+  [[PHI_TARGET_AVX512]] static Result Avx512(Args... args) { return kLoop(Isa::kAvx512, args...); }
 #endif
 };
 

@@ -3,19 +3,23 @@
 #include "phi/backends/cpu_context.h"
 #include "phi/backends/gpu_context.h"
 #include "phi/common/macros.h"
-#include "phi/kernels/funcs/tensor_view.h"
+#include "phi/kernels/funcs/reduce_job.h"
 
-// Sums for gradients, in every dtype. Integers wrap, and a sum of bools is their logical or.
+// Sums in every dtype. Integers wrap, and a sum of bools that is stored as bool is their logical or.
 namespace phi::inline v1::funcs {
 
-// destination += source, for views of one shape and dtype.
+// destination += source, for tensors of one shape and dtype.
 template <typename Context>
-PHI_API void AddInto(const Context& context, const TensorView& destination,
-                     const TensorView& source);
+PHI_API void AddInto(const Context& context, const DenseTensor& destination,
+                     const DenseTensor& source);
 
-// Sums `source` over the axes along which `destination` broadcasts to it. If there are any, a
-// narrow float may be summed from float32.
+// Sums `source` over the axes along which `destination`, of the same dtype, broadcasts to it.
 template <typename Context>
-PHI_API void SumTo(const Context& context, const TensorView& destination, const TensorView& source);
+PHI_API void SumTo(const Context& context, const DenseTensor& destination, const DenseTensor& source);
+
+// Sums the job's one operand, of a dtype that kernels compute with: integers in int64, and floats
+// in float or, if either side is float64, in double.
+template <typename Context>
+PHI_API void RunSum(const Context& context, ReduceJob& job, DataType dtype);
 
 }  // namespace phi::inline v1::funcs

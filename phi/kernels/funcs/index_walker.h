@@ -22,9 +22,8 @@ struct Offsets {
 template <int N>
 class IndexWalker {
  public:
-  // Follows the loop's first N operands.
-  template <int kOperands>
-  explicit IndexWalker(const StridedLoop<kOperands>& loop) : rank_(loop.rank) {
+  IndexWalker() = default;
+  explicit IndexWalker(const StridedLoop<N>& loop) : rank_(loop.rank) {
     for (int axis = 0; axis < rank_; ++axis) {
       const auto& source = loop.axes[rank_ - 1 - axis];
       sizes_[axis] = Divisor(source.size);
@@ -38,6 +37,9 @@ class IndexWalker {
   PHI_INLINE Offsets<N> At(uint32_t index) const {
     const int rank = D == kAnyRank ? rank_ : D;
     Offsets<N> offsets = {};
+#ifdef __CUDA_ARCH__
+#pragma unroll(D == kAnyRank ? 1 : D)
+#endif
     for (int axis = 0; axis < rank; ++axis) {
       uint32_t coordinate = index;
       if (axis + 1 < rank) index = sizes_[axis].Split(coordinate);
@@ -68,6 +70,7 @@ class LineWalker {
     }
   }
 
+  int64_t index(int axis) const { return index_[axis]; }
   int64_t offset(int operand) const { return offsets_[operand]; }
   std::byte* address(int operand) const { return loop_.base[operand] + offsets_[operand]; }
   int64_t left_in_line() const { return loop_.axes[line_].size - index_[line_]; }

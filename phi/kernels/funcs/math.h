@@ -2,10 +2,12 @@
 
 #include <cmath>
 #include <cstdint>
+#include <limits>
 #include <type_traits>
 
 #include "phi/common/macros.h"
 #include "phi/common/small_float.h"
+#include "phi/kernels/funcs/transcendental.h"
 
 // The functions of the formula language, for one element on either device. C is bool, an integer
 // type, float or double. Integer overflow wraps.
@@ -22,6 +24,22 @@ using Wrapping =
 template <typename C>
 PHI_INLINE C Constant(double value) {
   return static_cast<C>(static_cast<std::conditional_t<kIsFloat<C>, double, int64_t>>(value));
+}
+
+// A float becomes an integer by truncation, held to the integer's range; NaN becomes 0.
+template <typename To, typename From>
+PHI_INLINE To Convert(From value) {
+  if constexpr (kIsFloat<From> && std::is_integral_v<To> && !std::is_same_v<To, bool>) {
+    constexpr To kHighest = std::numeric_limits<To>::max();
+    constexpr auto kLowest = static_cast<From>(std::numeric_limits<To>::min());
+    constexpr From kBeyond = 2 * static_cast<From>(kHighest / 2 + 1);
+    const From inside = value < kLowest ? kLowest : value < kBeyond ? value : 0;
+    return value >= kBeyond ? kHighest : static_cast<To>(inside);
+  } else if constexpr (kIsSmallFloat<To> && sizeof(From) <= 2) {
+    return To(static_cast<float>(value));
+  } else {
+    return static_cast<To>(value);
+  }
 }
 
 #define PHI_MATH_WRAPPING(Name, symbol)                                                    \
@@ -50,64 +68,6 @@ PHI_MATH_TEST(NotEqual, !=)
 PHI_MATH_TEST(And, &)
 PHI_MATH_TEST(Or, |)
 #undef PHI_MATH_TEST
-
-#define PHI_MATH_LIBRARY(Name, function) \
-  template <typename C>                  \
-  PHI_INLINE C Name(C a) {               \
-    return std::function(a);             \
-  }
-PHI_MATH_LIBRARY(Floor, floor)
-PHI_MATH_LIBRARY(Sqrt, sqrt)
-PHI_MATH_LIBRARY(Exp, exp)
-PHI_MATH_LIBRARY(Log, log)
-PHI_MATH_LIBRARY(Log1p, log1p)
-PHI_MATH_LIBRARY(Sin, sin)
-PHI_MATH_LIBRARY(Cos, cos)
-PHI_MATH_LIBRARY(Tanh, tanh)
-PHI_MATH_LIBRARY(Erf, erf)
-PHI_MATH_LIBRARY(Erfc, erfc)
-#undef PHI_MATH_LIBRARY
-
-#ifndef __CUDACC__
-// The C library's functions are a call for each element. These have no branch, so loops vectorise.
-template <>
-PHI_INLINE float Exp(float a) {
-  constexpr float kRounder = 0x1.8p23F;
-  const float x = a < -104 ? -104 : a > 89 ? 89 : a;
-  const float shifted = x * 1.44269504F + kRounder;
-  const float n = shifted - kRounder;
-  // ln 2 in two parts, the first of which multiplies exactly.
-  const float r = (x - n * 0x1.62e4p-1F) - n * 0x1.7f7d1cp-20F;
-  const float tail =
-      0.5F +
-      r * (1 / 6.0F + r * (1 / 24.0F + r * (1 / 120.0F + r * (1 / 720.0F + r * (1 / 5040.0F)))));
-  // 2^n in two factors, so that subnormal and huge results come out too.
-  const int32_t power = BitCast<int32_t>(shifted) - BitCast<int32_t>(kRounder);
-  const auto two_to = [](int32_t exponent) {
-    return BitCast<float>(static_cast<uint32_t>(exponent + 127) << 23);
-  };
-  return (1 + (r + r * r * tail)) * two_to(power >> 1) * two_to(power - (power >> 1));
-}
-
-// erfc(x) = exp(-x^2) t P(t - 1/2) with t = 1 / (1 + x / 2). P is a least-squares fit on [0, 10.2].
-template <>
-PHI_INLINE float Erfc(float a) {
-  constexpr float kFit[] = {0.0361237414F, -0.0125113698F, -0.0758848861F, 0.0533756167F,
-                            0.0979925767F, -0.103624649F,  -0.172044605F,  0.14576748F,
-                            0.55894351F,   0.687160671F,   0.510791361F};
-  const float x = std::fabs(a) > 10.2F ? 10.2F : std::fabs(a);
-  const float t = 1 / (1 + 0.5F * x);
-  float fit = 0;
-#pragma GCC unroll 11
-  for (const float coefficient : kFit) fit = fit * (t - 0.5F) + coefficient;
-  // x^2 in two parts, the first exact, since exp magnifies an error in its argument.
-  const auto high = BitCast<float>(BitCast<uint32_t>(x) & 0xfffff000);
-  const float d = (high - x) * (high + x);
-  const float rest = 1 + d * (1 + d * (0.5F + d * (1 / 6.0F + d * (1 / 24.0F + d * (1 / 120.0F)))));
-  const float tail = t * fit * rest * Exp(-high * high);
-  return a < 0 ? 2 - tail : tail;
-}
-#endif
 
 PHI_INLINE bool Not(bool a) { return !a; }
 
@@ -154,23 +114,24 @@ PHI_INLINE C Square(C a) {
 // NaN wins from either side.
 template <typename C>
 PHI_INLINE C Maximum(C a, C b) {
+#ifdef __CUDA_ARCH__
+  if constexpr (std::is_same_v<C, float>) {
+    asm("max.NaN.f32 %0, %0, %1;" : "+f"(a) : "f"(b));
+    return a;
+  }
+#endif
   return Or(Greater(a, b), NotEqual(a, a)) ? a : b;
 }
 
 template <typename C>
 PHI_INLINE C Minimum(C a, C b) {
+#ifdef __CUDA_ARCH__
+  if constexpr (std::is_same_v<C, float>) {
+    asm("min.NaN.f32 %0, %0, %1;" : "+f"(a) : "f"(b));
+    return a;
+  }
+#endif
   return Or(Less(a, b), NotEqual(a, a)) ? a : b;
-}
-
-template <typename C>
-PHI_INLINE C Rsqrt(C a) {
-  return 1 / Sqrt(a);
-}
-
-template <typename C>
-PHI_INLINE C Sigmoid(C a) {
-  const C small = Exp(-Abs(a));
-  return (a < 0 ? small : 1) / (1 + small);
 }
 
 // Integers truncate.
@@ -226,7 +187,7 @@ PHI_INLINE C FloorDivide(C a, C b, bool& failed) {
 template <typename C>
 PHI_INLINE C Pow(C a, C b, [[maybe_unused]] bool& failed) {
   if constexpr (kIsFloat<C>) {
-    return std::pow(a, b);
+    return RealPow(a, b);
   } else {
     if (Less(b, C{})) a = Divide(C{1}, a, failed);
     C result = 1;

@@ -16,6 +16,10 @@ struct TensorView {
         dims(meta.dims),
         strides(meta.strides) {}
 
+  DenseTensor OnPlace(Place place) const {
+    return DenseTensor::Borrow(static_cast<void*>(data), {dtype, dims, strides}, place);
+  }
+
   int64_t numel() const { return product(dims); }
 
   // Lines up the last axes. Axes that are missing or have length 1 get stride 0.

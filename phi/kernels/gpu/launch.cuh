@@ -5,19 +5,49 @@
 #include <cstdint>
 
 #include "phi/backends/cuda_support.h"
-#include "phi/backends/gpu_context.h"
-#include "phi/kernels/gpu/tuning.h"
+#include "phi/kernels/gpu/kernel.h"
 
 namespace phi::inline v1::gpu {
 
-// Queues `blocks` blocks of kBlockThreads on the context's device and stream.
+__device__ inline void WaitForKernelAhead() {
+#if __CUDA_ARCH__ >= 900
+  cudaGridDependencySynchronize();
+#endif
+}
+
+// Queues a kernel on the context's device and stream.
+inline void LaunchEntry(const GPUContext& context, const void* entry, const Grid& grid,
+                        void** args) {
+  const DeviceGuard guard(context.GetPlace().GetDeviceId());
+  if (grid.shared_bytes > kDefaultSharedBytes) {
+    PADDLE_ENFORCE_GPU_SUCCESS(
+        cudaFuncSetAttribute(entry, cudaFuncAttributeMaxDynamicSharedMemorySize, kMostSharedBytes));
+  }
+  cudaLaunchAttribute attribute = {cudaLaunchAttributeClusterDimension};
+  attribute.val.clusterDim = {static_cast<unsigned>(grid.cluster), 1, 1};
+  if (grid.starts_early) {
+    attribute.id = cudaLaunchAttributeProgrammaticStreamSerialization;
+    attribute.val.programmaticStreamSerializationAllowed = 1;
+  }
+  const cudaLaunchConfig_t config = {dim3(static_cast<unsigned>(grid.blocks)),
+                                     dim3(grid.threads),
+                                     static_cast<size_t>(grid.shared_bytes),
+                                     context.stream(),
+                                     &attribute,
+                                     grid.cluster > 1 || grid.starts_early ? 1U : 0U};
+  PADDLE_ENFORCE_GPU_SUCCESS(cudaLaunchKernelExC(&config, entry, args));
+}
+
+template <typename... Params>
+Kernel Erase(void (*kernel)(Params...)) {
+  return {reinterpret_cast<const void*>(kernel), &LaunchEntry};
+}
+
+// Queues `blocks` blocks of kBlockThreads.
 template <typename... Params>
 void Launch(const GPUContext& context, void (*kernel)(Params...), int64_t blocks,
             const std::type_identity_t<Params>&... args) {
-  const DeviceGuard guard(context.GetPlace().GetDeviceId());
-  void* pointers[] = {const_cast<void*>(static_cast<const void*>(&args))...};
-  PADDLE_ENFORCE_GPU_SUCCESS(cudaLaunchKernel(kernel, dim3(static_cast<unsigned>(blocks)),
-                                              dim3(kBlockThreads), pointers, 0, context.stream()));
+  Erase(kernel)(context, {blocks}, &args...);
 }
 
 }  // namespace phi::inline v1::gpu

@@ -1,29 +1,61 @@
 #include "phi/kernels/gpu/map_plan.h"
 
 #include <algorithm>
-
-#include "phi/kernels/funcs/word.h"
+#include <utility>
 
 namespace phi::inline v1::gpu {
 
-MapParts SplitIntoPacks(const funcs::MapJob& job, int lanes) {
-  const int last = job.loop.rank - 1;
-  const auto [size, stride] = job.loop.inner();
-  bool packs = true;
-  for (int k = 0; k < funcs::kMaxOperands; ++k) {
-    if (stride[k] == 0) continue;
-    const int width = SizeOf(job.dtypes[k]);
-    auto misalignment = reinterpret_cast<int64_t>(job.loop.base[k]);
-    for (int axis = 0; axis < last; ++axis) misalignment |= job.loop.axes[axis].stride[k];
-    packs &=
-        stride[k] == width && misalignment % std::min(width * lanes, funcs::kMaxWordBytes) == 0;
+MapPlan PlanMap(const funcs::OperandLoop& loop, const funcs::OperandTypes& types,
+                const Operands<funcs::kMaxOperands>& operands, const funcs::Routing& routing) {
+  const int lanes = LanesOf(types);
+  const int64_t packs = funcs::CeilDiv(operands.count + operands.skew, lanes);
+  const bool is_large = packs >= kMapTurnsFromPacks || routing.act_large();
+  MapPlan plan = {};
+  for (int k = types.outputs; k < types.count; ++k) {
+    const int axis = funcs::TransposedAxis(loop, k, types.width(k));
+    if (axis < 0) continue;
+    int pitch = 1;
+    for (int inner = axis + 1; inner < loop.rank; ++inner) pitch *= loop.axes[inner].size;
+    const int row_bits = Knob("RB", 5);
+    const int granule = Knob("GR", 2);
+    const int tile_packs = kBlockThreads >> row_bits;
+    if (pitch < tile_packs * lanes / 2) continue;
+    // Rows that start inside a sector have one more, and so may the last.
+    const bool is_ragged = pitch % (granule * lanes) != 0 || operands.skew % (granule * lanes) != 0;
+    const int64_t across = funcs::CeilDiv(pitch / lanes + (is_ragged ? 2 * granule : 0), tile_packs);
+    plan.order = {1, pitch, operands.count / pitch, granule, row_bits, funcs::Divisor(across), nullptr, 0};
+    plan.blocks = across * funcs::CeilDiv(plan.order.rows, 1 << row_bits);
+    routing.Record("tile", loop.rank);
+    return plan;
   }
-  MapParts parts = {job.loop, job.loop};
-  const int64_t pack_count = packs ? size / lanes : 0;
-  parts.packed.axes[last].size = pack_count;
-  for (int64_t& step : parts.packed.axes[last].stride) step *= lanes;
-  parts.rest.Narrow(last, pack_count * lanes, size);
-  return parts;
+  int streams = 0;
+  bool has_short_lines = false;
+  for (int k = types.outputs; k < types.count; ++k) {
+    has_short_lines |= operands.of[k].repeats && std::cmp_less(operands.of[k].columns.value(), kWarpThreads * lanes);
+    if (!operands.of[k].is_contiguous) continue;
+    ++streams;
+    plan.order.prefetched = operands.of[k].base;
+    plan.order.prefetched_width = types.width(k);
+  }
+  // Further turns share the work of finding a broadcast operand, but cost memory 1% or 2%.
+  const bool is_plain = streams == types.count - types.outputs;
+  plan.order.turns = !is_large || is_plain ? 1 : Knob("MT", streams == 0 ? 4 : has_short_lines ? 3 : 2);
+  if (streams != 1 || !Knob("PF", 1)) plan.order.prefetched = nullptr;
+  plan.blocks = funcs::CeilDiv(packs, plan.order.turns * kBlockThreads);
+  routing.Record("packs", loop.rank);
+  return plan;
+}
+
+void RunMapKernel(const GPUContext& context, const funcs::OperandLoop& loop,
+                  const funcs::OperandTypes& types, const Kernel& kernel, const void* functor,
+                  const DataError& failure) {
+  const funcs::Routing routing(context.route_probe());
+  const DataErrorFlag flag = context.ErrorFlag(failure);
+  funcs::ForEachPiece(loop, LaunchSteps(routing), [&](const funcs::OperandLoop& piece) {
+    const auto operands = DescribeOperands(piece, types, LanesOf(types));
+    const MapPlan plan = PlanMap(piece, types, operands, routing);
+    kernel(context, {plan.blocks}, &operands, &plan.order, functor, &flag);
+  });
 }
 
 }  // namespace phi::inline v1::gpu

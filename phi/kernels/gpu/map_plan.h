@@ -1,16 +1,51 @@
 #pragma once
 
+#include "phi/backends/data_error.h"
 #include "phi/common/macros.h"
-#include "phi/kernels/funcs/map_job.h"
+#include "phi/kernels/gpu/kernel.h"
+#include "phi/kernels/gpu/operand.h"
 
 namespace phi::inline v1::gpu {
 
-// The part of a job that can go in packs of `lanes`, with one step a pack, and the rest. Either may
-// have a count of 0.
-struct MapParts {
-  funcs::StridedLoop<funcs::kMaxOperands> packed;
-  funcs::StridedLoop<funcs::kMaxOperands> rest;
+// Which packs each thread takes.
+struct PackOrder {
+  // The flat index of a thread's first pack, which is the loop's count or more if there is none.
+  template <int kLanes>
+  PHI_INLINE int FirstIndex(uint32_t block, int thread, int count, int skew) const {
+    if (pitch == 0) return (block * turns * kBlockThreads + thread) * kLanes - skew;
+    const int row = tiles_across.Split(block) << row_bits | thread >> (8 - row_bits);
+    const int pack = block << (8 - row_bits) | (thread & (255 >> row_bits));
+    if (row >= rows) return count;
+    // A sector belongs to the row in which it ends.
+    const int sector = kLanes * granule;
+    const int index = ((row * pitch + skew) & -sector) + pack * kLanes;
+    return (index & -sector) + sector - skew <= (row + 1) * pitch || row + 1 == rows ? index - skew : count;
+  }
+
+  int turns;
+  // If not 0, the steps are seen as rows of this length, and a block takes a tile of them. Then a
+  // transposed input is read in whole sectors too.
+  int pitch;
+  int rows;
+  int granule;
+  int row_bits;
+  funcs::Divisor tiles_across;
+  // A lone contiguous input, whose one load a turn is too little to keep memory busy; or null.
+  const std::byte* prefetched;
+  int prefetched_width;
 };
-PHI_API MapParts SplitIntoPacks(const funcs::MapJob& job, int lanes);
+
+struct MapPlan {
+  PackOrder order;
+  int64_t blocks;
+};
+
+PHI_API MapPlan PlanMap(const funcs::OperandLoop& loop, const funcs::OperandTypes& types,
+                        const Operands<funcs::kMaxOperands>& operands,
+                        const funcs::Routing& routing);
+
+PHI_API void RunMapKernel(const GPUContext& context, const funcs::OperandLoop& loop,
+                          const funcs::OperandTypes& types, const Kernel& kernel,
+                          const void* functor, const DataError& failure);
 
 }  // namespace phi::inline v1::gpu

@@ -6,6 +6,7 @@
 #include "phi/common/macros.h"
 #include "phi/kernels/funcs/copy_job.h"
 #include "phi/kernels/funcs/word.h"
+#include "phi/kernels/gpu/prefetch.h"
 
 // The two ways in which a weave's thread reads its packs. Each has a host form, for tests.
 namespace phi::inline v1::gpu {
@@ -20,12 +21,6 @@ PHI_INLINE Word LoadWord(const std::byte* address) {
     return BitCast<Word>(__ldg(reinterpret_cast<const uint4*>(address)));
 #else
   return *reinterpret_cast<const Word*>(address);
-#endif
-}
-
-PHI_INLINE void PrefetchToL2([[maybe_unused]] const std::byte* address) {
-#ifdef __CUDA_ARCH__
-  asm volatile("prefetch.global.L2 [%0];" : : "l"(address));
 #endif
 }
 

@@ -1,11 +1,28 @@
 #pragma once
 
 #include <cstdint>
+#include <cstdlib>
 
 // Every GPU tuning constant. Figures are from an H100 and an H200.
 namespace phi::inline v1::gpu {
 
+inline int Knob(const char* n, int d) { const char* v = std::getenv(n); return v ? std::atoi(v) : d; }
 inline constexpr int kBlockThreads = 256;
+inline constexpr int kWarpThreads = 32;
+inline constexpr int kMaxBlockThreads = 1024;
+
+inline constexpr int64_t kMapTurnsFromPacks = 1 << 20;
+inline constexpr int kResidentThreads = 1024;
+// Shared memory that a block gets without asking, and that every supported GPU gives if asked. Each
+// leaves a little for a kernel's own variables.
+inline constexpr int kDefaultSharedBytes = 47 << 10;
+inline constexpr int kMostSharedBytes = 98 << 10;
+inline constexpr int kLinePacks = 8;
+inline constexpr int kReduceBatch = 4;
+inline constexpr int kPortableCluster = 8;
+inline constexpr int kSlabsBytes = 32 << 10;
+inline constexpr int kMaxSerialTurns = 512;
+inline constexpr int64_t kOneKernelSteps = 1 << 16;
 
 // Kernels index with 32 bits, which halves their arithmetic. Larger jobs take several launches.
 inline constexpr int64_t kMaxLaunchSteps = int64_t{1} << 30;

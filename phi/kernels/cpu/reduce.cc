@@ -1,0 +1,145 @@
+#include "phi/kernels/cpu/reduce.h"
+
+#include <algorithm>
+#include <memory>
+
+#include "phi/kernels/cpu/copy_plan.h"
+#include "phi/kernels/cpu/parallel.h"
+#include "phi/kernels/cpu/window_reducer.h"
+#include "phi/kernels/funcs/divisor.h"
+
+namespace phi::inline v1::cpu {
+namespace {
+
+using funcs::CeilDiv;
+
+// Sees the loop as slabs of [rows, columns]. How they are cut depends on the shape alone, so the
+// bits do not depend on the threads.
+class ReduceRun {
+ public:
+  ReduceRun(const CPUContext& context, const funcs::ReduceJob& job, const BlockProgram& program,
+            const funcs::ReduceShape& shape)
+      : context_(context),
+        job_(job),
+        program_(program),
+        routing_(context.route_probe()),
+        slabs_(shape.outer),
+        rows_(shape.terms()),
+        columns_(shape.kept),
+        traffic_(job.loop.count() * program.types.count * program.term_bytes),
+        is_large_(ShouldStream(Footprint(job.loop, program.types), routing_)),
+        results_(funcs::LoopOfTotals(job.loop)) {}
+
+  void Run() const {
+    const int64_t slabs_each = WindowReducer::BlockOf(program_) / (rows_ * columns_);
+    const bool in_blocks = slabs_each > 0 && (columns_ == 1 || rows_ <= kLeafRows);
+    in_blocks && routing_.Wants("slabs", true) ? RunSlabs(slabs_each) : RunWindows();
+  }
+
+ private:
+  // Calls body(reducer, writer, room for totals, item) for each item.
+  template <typename Body>
+  void ForEachItem(int64_t items, const Body& body) const {
+    ParallelByTraffic(context_, items, traffic_, [&](int64_t begin, int64_t end) {
+      WindowReducer reducer(job_.loop, program_, job_.ordered, is_large_, context_.isa());
+      ResultWriter writer(results_, job_.dtype, program_, context_.isa());
+      alignas(kCacheLine) std::byte totals[kMostTerms * kMostTotalBytes];
+      for (int64_t item = begin; item < end; ++item) body(reducer, writer, totals, item);
+    });
+  }
+
+  void RunSlabs(int64_t each) const {
+    routing_.Record("slabs", job_.loop.rank);
+    ForEachItem(CeilDiv(slabs_, each), [&](WindowReducer& reducer, ResultWriter& writer,
+                                           std::byte* totals, int64_t item) {
+      const TermShape shape = {std::min(each, slabs_ - item * each), rows_, columns_, 0};
+      const int64_t start = item * each * rows_ * columns_;
+      const int64_t count = shape.slabs * columns_;
+      reducer.GatherSlabs(start, shape, totals);
+      if (program_.spread == nullptr)
+        return writer.Write(item * each * columns_, count, totals, job_.divisor);
+      program_.settle(program_.program, totals, count);
+      reducer.SpreadSlabs(start, shape, totals);
+    });
+  }
+
+  void RunWindows() const {
+    routing_.Record(columns_ > 1 ? "columns" : "rows", job_.loop.rank);
+    const int64_t bytes = program_.total_bytes;
+    const int64_t strip = std::min(columns_, routing_.act_large() ? 100 : kStripBytes / bytes);
+    const int64_t strips = CeilDiv(columns_, strip);
+    // A split has many rows, which keeps the partial totals under 5% of the input.
+    const int64_t fewest_rows =
+        routing_.act_large() ? 3
+                             : std::max(24 * bytes, kGrainBytes / program_.term_bytes / strip);
+    const int64_t wanted =
+        std::clamp<int64_t>(rows_ / fewest_rows, 1, CeilDiv(kReduceItems, slabs_ * strips));
+    const int64_t rows_each = funcs::RoundUp(CeilDiv(rows_, wanted), routing_.act_large() ? 1 : kLeafRows);
+    const int64_t splits = CeilDiv(rows_, rows_each);
+    const int64_t outputs = slabs_ * columns_;
+
+    // Calls body(reducer, writer, totals, window, split, first output).
+    const auto for_each_window = [&](const auto& body) {
+      ForEachItem(slabs_ * splits * strips, [&](WindowReducer& reducer, ResultWriter& writer,
+                                                std::byte* totals, int64_t item) {
+        const int64_t slab = strips * splits == 1 ? item : item / strips / splits;
+        const int64_t split = splits == 1 ? 0 : item / strips % splits;
+        const int64_t column = strips == 1 ? 0 : item % strips * strip;
+        const Window whole = {slab * rows_ * columns_ + column, rows_,
+                              std::min(strip, columns_ - column), columns_};
+        body(reducer, writer, totals,
+             whole.Rows(split * rows_each, std::min((split + 1) * rows_each, rows_)), split,
+             slab * columns_ + column);
+      });
+    };
+    if (splits == 1) {
+      return for_each_window([&](WindowReducer& reducer, ResultWriter& writer, std::byte* totals,
+                                 const Window& window, int64_t /*split*/, int64_t output) {
+        reducer.Gather(window, totals);
+        if (program_.spread == nullptr)
+          return writer.Write(output, window.columns, totals, job_.divisor);
+        program_.settle(program_.program, totals, window.columns);
+        reducer.Spread(window, totals);
+      });
+    }
+
+    const std::shared_ptr<void> workspace = context_.Workspace(splits * outputs * bytes);
+    auto* const partials = static_cast<std::byte*>(workspace.get());
+    for_each_window([&](WindowReducer& reducer, ResultWriter& /*writer*/, std::byte* totals,
+                        const Window& window, int64_t split, int64_t output) {
+      reducer.Gather(window, totals);
+      std::copy_n(totals, window.columns * bytes, partials + (split * outputs + output) * bytes);
+    });
+    CombineRows(program_, partials, splits, outputs);
+    if (program_.spread == nullptr) {
+      return ResultWriter(results_, job_.dtype, program_, context_.isa())
+          .Write(0, outputs, partials, job_.divisor);
+    }
+    program_.settle(program_.program, partials, outputs);
+    for_each_window([&](WindowReducer& reducer, ResultWriter& /*writer*/, std::byte* /*totals*/,
+                        const Window& window, int64_t /*split*/,
+                        int64_t output) { reducer.Spread(window, partials + output * bytes); });
+  }
+
+  const CPUContext& context_;
+  const funcs::ReduceJob& job_;
+  const BlockProgram& program_;
+  funcs::Routing routing_;
+  int64_t slabs_;
+  int64_t rows_;
+  int64_t columns_;
+  int64_t traffic_;
+  bool is_large_;
+  funcs::StridedLoop<1> results_;
+};
+
+}  // namespace
+
+void RunReduceBlocks(const CPUContext& context, funcs::ReduceJob& job,
+                     const BlockProgram& program) {
+  funcs::FollowLargestInput(program.types, &job);
+  const funcs::ReduceShape shape = funcs::Regroup(&job.loop, INT64_MAX);
+  ReduceRun(context, job, program, shape).Run();
+}
+
+}  // namespace phi::inline v1::cpu

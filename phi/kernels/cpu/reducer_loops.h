@@ -1,0 +1,190 @@
+#pragma once
+
+#include <algorithm>
+#include <cstdint>
+
+#include "phi/kernels/cpu/array_terms.h"
+#include "phi/kernels/cpu/block_loop.h"
+#include "phi/kernels/cpu/vectorize.h"
+#include "phi/kernels/funcs/reduce_job.h"
+
+// The loops that a reducer and a program add to the reduce and segment engines.
+namespace phi::inline v1::cpu {
+
+// A block's terms as [slabs, rows, columns], which add to [slabs, columns] totals.
+struct TermShape {
+  int64_t slabs;
+  int64_t rows;
+  int64_t columns;
+  // Of the first row.
+  int64_t position;
+};
+
+struct BlockProgram {
+  const void* program;
+  const funcs::OperandTypes& types;
+  int term_bytes;
+  int total_bytes;
+  // Returns the terms, which are in `buffer` unless an input already is them.
+  const void* (*terms)(const void* program, void* const* blocks, void* buffer, int64_t count);
+  void (*clear)(void* totals, int64_t count);
+  void (*absorb)(void* totals, const void* terms, const TermShape& shape);
+  void (*combine)(void* totals, const void* others, int64_t count);
+  // Either this, which fills a block of the results,
+  void (*results)(void* block, DataType dtype, const void* totals, int64_t divisor, int64_t count);
+  // or these two. `spread` takes one total for each element.
+  void (*settle)(const void* program, void* totals, int64_t count);
+  void (*spread)(const void* program, void* const* blocks, const void* totals, int64_t count);
+};
+
+template <typename Reducer>
+struct ReducerLoops {
+  using C = typename Reducer::Term;
+  using Total = typename Reducer::Total;
+
+  [[gnu::always_inline]] static void Clear(Isa /*isa*/, void* totals, int64_t count) {
+    for (int64_t i = 0; i < count; ++i) static_cast<Total*>(totals)[i] = Reducer::Identity();
+  }
+
+  [[gnu::always_inline]] static void Combine(Isa /*isa*/, void* erased, const void* others, int64_t count) {
+    Total* __restrict totals = static_cast<Total*>(erased);
+    for (int64_t i = 0; i < count; ++i)
+      totals[i] = Reducer::Combine(totals[i], static_cast<const Total*>(others)[i]);
+  }
+
+  [[gnu::always_inline]] static void Absorb(Isa /*isa*/, void* erased_totals, const void* erased_terms,
+                                            const TermShape& given) {
+    const TermShape shape = given;
+    auto* totals = static_cast<Total*>(erased_totals);
+    const auto* terms = static_cast<const C*>(erased_terms);
+    if (shape.columns > 1) {
+      for (int64_t slab = 0; slab < shape.slabs; ++slab, totals += shape.columns) {
+        for (int64_t row = 0; row < shape.rows; ++row, terms += shape.columns)
+          AbsorbEach<1>(totals, terms, 1, shape.columns, shape.position + row);
+      }
+    } else if (shape.rows >= kFoldLanes) {
+      for (int64_t slab = 0; slab < shape.slabs; ++slab, terms += shape.rows) {
+        PrefetchAhead<2 * kFoldLanes>(terms + shape.rows - kFoldLanes);
+        totals[slab] = Reducer::Absorb(totals[slab], ArrayTerms<C>{terms, shape.rows, shape.position});
+      }
+    } else {
+      // With a known length, the compiler loads whole vectors and sorts them out by shuffles.
+      if constexpr (std::is_same_v<Reducer, funcs::Sum<C>>) {
+        if (shape.rows == 2) return AbsorbEach<2>(totals, terms, 2, shape.slabs, shape.position);
+        if (shape.rows == 3) return AbsorbEach<3>(totals, terms, 3, shape.slabs, shape.position);
+        if (shape.rows == 4) return AbsorbEach<4>(totals, terms, 4, shape.slabs, shape.position);
+      }
+      for (int64_t row = 0; row < shape.rows; ++row)
+        AbsorbEach<1>(totals, terms + row, shape.rows, shape.slabs, shape.position + row);
+    }
+  }
+
+  [[gnu::always_inline]] static void Results(Isa /*isa*/, void* block, DataType dtype, const void* erased,
+                                             int64_t divisor, int64_t count) {
+    const auto* totals = static_cast<const Total*>(erased);
+    using Result = decltype(Reducer::Result(*totals, divisor));
+    const auto fill = [&]<typename T>(T* results) PHI_INLINE_LAMBDA {
+      for (int64_t i = 0; i < count; ++i) {
+        const Result result = Reducer::Result(totals[i], divisor);
+        if constexpr (kIsSmallFloat<T>) {
+          results[i].bits = T(result).bits;
+        } else {
+          results[i] = result;
+        }
+      }
+    };
+    if (dtype == kDataTypeOf<Result>) return fill(static_cast<Result*>(block));
+    if constexpr (std::is_same_v<Result, float>) {
+      if (dtype == DataType::BFLOAT16) return fill(static_cast<bfloat16*>(block));
+      if (dtype == DataType::FLOAT16) return fill(static_cast<float16*>(block));
+    }
+    for (int64_t i = 0; i < count; ++i) {
+      StoreResult(dtype, static_cast<std::byte*>(block) + i * SizeOf(dtype),
+                  Reducer::Result(totals[i], divisor));
+    }
+  }
+
+ private:
+  // Total i takes kRun terms from terms[i * stride].
+  template <int kRun>
+  [[gnu::always_inline]] static void AbsorbEach(Total* __restrict totals, const C* __restrict terms,
+                                                int64_t stride, int64_t count, int64_t position) {
+    constexpr int kChunk = kChunkBytes / sizeof(C) / (kRun > 2 ? 4 : kRun);
+    ForEachChunk<kChunk>(count, [&](int64_t begin, int64_t end) PHI_INLINE_LAMBDA {
+      PrefetchAhead<kChunk * kRun>(terms + begin * stride);
+      PHI_NO_DEPENDENCE
+      for (int64_t i = begin; i < end; ++i) {
+        Total total = totals[i];
+#pragma GCC unroll 4
+        for (int k = 0; k < kRun; ++k)
+          total = Reducer::Combine(total, Reducer::Of(terms[i * stride + k], position + k));
+        totals[i] = total;
+      }
+    });
+  }
+
+  template <typename Result>
+  [[gnu::noinline]] static void StoreResult(DataType dtype, void* address, Result result) {
+    funcs::StoreAs(dtype, address, result);
+  }
+};
+
+template <typename Program>
+struct ProgramLoops {
+  using C = typename Program::C;
+  using Total = funcs::TotalOf<Program>;
+  using Shape = typename Program::Shape;
+
+  [[gnu::always_inline]] static const void* Terms(Isa isa, const void* erased, void* const* blocks,
+                                                  void* buffer, int64_t count) {
+    if constexpr (requires { Program::kTermIsInput; } &&
+                  std::is_same_v<InBlock<typename Shape::template Stored<Shape::kOutputs>>, C>) {
+      return blocks[Shape::kOutputs];
+    } else {
+      const Program program = *static_cast<const Program*>(erased);
+      BlockLoop<Shape, !funcs::kSpreads<Program>>(blocks).Run(isa, count, [&](int64_t i, C* out, const C* in) PHI_INLINE_LAMBDA {
+            static_cast<C*>(buffer)[i] = program.Term(out, in);
+          });
+      return buffer;
+    }
+  }
+
+  [[gnu::always_inline]] static void Settle(Isa /*isa*/, const void* program, void* erased, int64_t count) {
+    auto* totals = static_cast<Total*>(erased);
+    for (int64_t i = 0; i < count; ++i)
+      totals[i] = static_cast<const Program*>(program)->Settle(totals[i]);
+  }
+
+  [[gnu::always_inline]] static void Spread(Isa isa, const void* erased, void* const* blocks,
+                                            const void* totals, int64_t count) {
+    const Program program = *static_cast<const Program*>(erased);
+    BlockLoop<Shape>(blocks).Run(isa, count, [&](int64_t i, C* out, const C* in) PHI_INLINE_LAMBDA {
+      program.Spread(out, in, static_cast<const Total*>(totals)[i]);
+    });
+  }
+};
+
+template <typename Program>
+BlockProgram LoopsOf(const Program& program, Isa isa) {
+  using Reducer = ReducerLoops<typename Program::Reducer>;
+  BlockProgram loops = {&program,
+                        Program::kTypes,
+                        sizeof(typename Program::C),
+                        sizeof(funcs::TotalOf<Program>),
+                        Vectorized<&ProgramLoops<Program>::Terms>::For(isa),
+                        Vectorized<&Reducer::Clear>::For(isa),
+                        Vectorized<&Reducer::Absorb>::For(isa),
+                        Vectorized<&Reducer::Combine>::For(isa),
+                        nullptr,
+                        nullptr,
+                        nullptr};
+  if constexpr (funcs::kSpreads<Program>) {
+    loops.settle = Vectorized<&ProgramLoops<Program>::Settle>::For(isa);
+    loops.spread = Vectorized<&ProgramLoops<Program>::Spread>::For(isa);
+  } else {
+    loops.results = Vectorized<&Reducer::Results>::For(isa);
+  }
+  return loops;
+}
+
+}  // namespace phi::inline v1::cpu

@@ -1,0 +1,83 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+
+#include "phi/kernels/cpu/block_stream.h"
+#include "phi/kernels/cpu/reducer_loops.h"
+
+namespace phi::inline v1::cpu {
+
+// Rows of a loop's steps, which reduce to one total for each column.
+struct Window {
+  int64_t start;
+  int64_t rows;
+  int64_t columns;
+  // Steps from one row to the next.
+  int64_t pitch;
+  // Of the first row.
+  int64_t position = 0;
+
+  Window Rows(int64_t begin, int64_t end) const {
+    return {start + begin * pitch, end - begin, columns, pitch, position + begin};
+  }
+};
+
+// One thread's means to run a program over any part of a loop.
+class WindowReducer {
+ public:
+  // `is_ordered` is whether the program needs positions.
+  WindowReducer(const funcs::OperandLoop& loop, const BlockProgram& program, bool is_ordered,
+                bool is_large, Isa isa);
+
+  static int64_t BlockOf(const BlockProgram& program) {
+    return std::min({kBlockBytes / program.types.widest(), 2 * kBlockBytes / program.term_bytes, kMostTerms});
+  }
+
+  // Long windows are halved, so that a sum's error does not grow with their length.
+  void Gather(const Window& window, std::byte* totals);
+  void Spread(const Window& window, const std::byte* settled);
+
+  // The same for many whole slabs that together fit in one block.
+  void GatherSlabs(int64_t start, const TermShape& shape, std::byte* totals);
+  void SpreadSlabs(int64_t start, const TermShape& shape, const std::byte* settled);
+
+  // The terms of up to one block of steps.
+  const void* Terms(int64_t start, int64_t count);
+
+ private:
+  void GatherPairwise(const Window& window, int64_t leaf_rows, std::byte* totals, std::byte* spare);
+  void GatherLeaf(const Window& window, std::byte* totals);
+  void SpreadBlock(int64_t start, int64_t count, const std::byte* settled);
+  std::byte* Spare(int64_t totals);
+
+  const BlockProgram& program_;
+  bool is_ordered_;
+  Isa isa_;
+  int64_t block_;
+  Blocks blocks_;
+  std::unique_ptr<std::byte[]> spare_;
+  int64_t spare_bytes_ = 0;
+  alignas(kCacheLine) std::byte terms_[2 * kBlockBytes];
+  // One total for each element of a block.
+  alignas(kCacheLine) std::byte each_[kMostTerms * kMostTotalBytes + kCacheLine];
+};
+
+// Leaves each column's total in the first of `rows` rows of totals.
+void CombineRows(const BlockProgram& program, std::byte* totals, int64_t rows, int64_t columns);
+
+// Stores totals, given their numbers, as the results that `loop` describes.
+class ResultWriter {
+ public:
+  ResultWriter(const funcs::StridedLoop<1>& loop, DataType dtype, const BlockProgram& program,
+               Isa isa);
+  void Write(int64_t first, int64_t count, const std::byte* totals, int64_t divisor);
+
+ private:
+  const BlockProgram& program_;
+  DataType dtype_;
+  int64_t next_ = 0;
+  BlockStream stream_;
+};
+
+}  // namespace phi::inline v1::cpu

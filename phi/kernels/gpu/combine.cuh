@@ -1,0 +1,60 @@
+#pragma once
+
+#include <cstring>
+
+#include "phi/kernels/gpu/tuning.h"
+
+// How threads combine their totals. Each way has a fixed order, so the bits never vary.
+namespace phi::inline v1::gpu {
+
+template <typename T>
+__device__ T* SharedMemory(int offset = 0) {
+  extern __shared__ __align__(16) std::byte shared_bytes[];
+  return reinterpret_cast<T*>(shared_bytes + offset);
+}
+
+// Gives the total of each aligned group of lanes to all of them. The lanes that take part are
+// `first` apart, and the group ends at `end`. The whole warp must call it.
+template <typename Reducer>
+__device__ typename Reducer::Total CombineLanes(typename Reducer::Total total, int end,
+                                                int first = 1) {
+#pragma unroll 1
+  for (int distance = first; distance < end; distance *= 2) {
+    uint32_t words[(sizeof(total) + 3) / 4] = {};
+    memcpy(words, &total, sizeof(total));
+    for (uint32_t& word : words) word = __shfl_xor_sync(~0U, word, distance);
+    typename Reducer::Total other;
+    memcpy(&other, words, sizeof(total));
+    total = Reducer::Combine(total, other);
+  }
+  return total;
+}
+
+// The same for a group of any power of two. The whole block must call it, once.
+template <typename Reducer>
+__device__ typename Reducer::Total CombineThreads(typename Reducer::Total total, int group) {
+  total = CombineLanes<Reducer>(total, min(group, kWarpThreads));
+  if (group <= kWarpThreads) return total;
+  __shared__ typename Reducer::Total of_warps[kMaxBlockThreads / kWarpThreads];
+  const int warp = threadIdx.x / kWarpThreads;
+  const int warps = group / kWarpThreads;
+  if (threadIdx.x % kWarpThreads == 0) of_warps[warp] = total;
+  __syncthreads();
+  return CombineLanes<Reducer>(of_warps[(warp & -warps) + (threadIdx.x & (warps - 1))], warps);
+}
+
+// Leaves each column's total in the first row of a matrix in shared memory.
+template <typename Reducer>
+__device__ void CombineRows(typename Reducer::Total* matrix, int rows, int columns) {
+  __syncthreads();
+  while (rows > 1) {
+    const int kept = (rows + 1) / 2;
+#pragma unroll 1
+    for (int i = threadIdx.x; i < (rows - kept) * columns; i += blockDim.x)
+      matrix[i] = Reducer::Combine(matrix[i], matrix[i + kept * columns]);
+    rows = kept;
+    __syncthreads();
+  }
+}
+
+}  // namespace phi::inline v1::gpu
