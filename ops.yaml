@@ -954,3 +954,186 @@
   reduce: sum
   backward: auto
   doc: The sum of (x - y)^2 over the axes of the shape that x and y broadcast to.
+
+# Segments
+
+- op: reduce_slice_sum
+  args: (Tensor data, Tensor indices, int64_t axis = 0)
+  output: Tensor(out)
+  dtypes: numeric
+  infer_meta:
+    func: ReduceSliceInferMeta
+  kernel:
+    source: phi/kernels/reduce_slice.h
+  backward: reduce_slice_sum_grad
+  doc: The sum of each range of axis. indices holds [n, 2] half-open ranges, or [n] boundaries.
+
+- backward_op: reduce_slice_sum_grad
+  args: (Tensor data, Tensor indices, Tensor out, Tensor out_grad, int64_t axis = 0)
+  output: Tensor(data_grad)
+  dtypes: floating
+  no_need_buffer: data, out
+  infer_meta:
+    func: ReduceSliceGradInferMeta
+    param: [data, indices, out_grad, axis]
+  kernel:
+    param: [data, indices, out_grad, axis]
+    data_type: out_grad
+  doc: The gradient of reduce_slice_sum. It adds up where ranges overlap, and is 0 outside them.
+
+- op: reduce_slice_mean
+  args: (Tensor data, Tensor indices, int64_t axis = 0)
+  output: Tensor(out)
+  dtypes: numeric
+  infer_meta:
+    func: ReduceSliceInferMeta
+  kernel:
+    source: phi/kernels/reduce_slice.h
+  backward: reduce_slice_mean_grad
+  doc: The mean of each range of axis. indices holds [n, 2] half-open ranges, or [n] boundaries.
+
+- backward_op: reduce_slice_mean_grad
+  args: (Tensor data, Tensor indices, Tensor out, Tensor out_grad, int64_t axis = 0)
+  output: Tensor(data_grad)
+  dtypes: floating
+  no_need_buffer: data, out
+  infer_meta:
+    func: ReduceSliceGradInferMeta
+    param: [data, indices, out_grad, axis]
+  kernel:
+    param: [data, indices, out_grad, axis]
+    data_type: out_grad
+  doc: The gradient of reduce_slice_mean. It adds up where ranges overlap, and is 0 outside them.
+
+- op: reduce_slice_prod
+  args: (Tensor data, Tensor indices, int64_t axis = 0)
+  output: Tensor(out)
+  dtypes: numeric
+  infer_meta:
+    func: ReduceSliceInferMeta
+  kernel:
+    source: phi/kernels/reduce_slice.h
+  backward: reduce_slice_prod_grad
+  doc: The product of each range of axis. indices holds [n, 2] half-open ranges, or [n] boundaries.
+
+- backward_op: reduce_slice_prod_grad
+  args: (Tensor data, Tensor indices, Tensor out, Tensor out_grad, int64_t axis = 0)
+  output: Tensor(data_grad)
+  dtypes: floating
+  no_need_buffer: out
+  infer_meta:
+    func: ReduceSliceGradInferMeta
+    param: [data, indices, out_grad, axis]
+  kernel:
+    param: [data, indices, out_grad, axis]
+    data_type: out_grad
+  doc: The gradient of reduce_slice_prod. It adds up where ranges overlap, and is 0 outside them.
+
+- op: reduce_slice_max
+  args: (Tensor data, Tensor indices, int64_t axis = 0)
+  output: Tensor(out)
+  dtypes: numeric
+  infer_meta:
+    func: ReduceSliceInferMeta
+  kernel:
+    source: phi/kernels/reduce_slice.h
+  backward: reduce_slice_max_grad
+  doc: The largest value of each range of axis. indices holds [n, 2] half-open ranges, or [n] boundaries.
+
+- backward_op: reduce_slice_max_grad
+  args: (Tensor data, Tensor indices, Tensor out, Tensor out_grad, int64_t axis = 0)
+  output: Tensor(data_grad)
+  dtypes: floating
+  no_need_buffer: out
+  infer_meta:
+    func: ReduceSliceGradInferMeta
+    param: [data, indices, out_grad, axis]
+  kernel:
+    param: [data, indices, out_grad, axis]
+    data_type: out_grad
+  doc: The gradient of reduce_slice_max. It adds up where ranges overlap, and is 0 outside them.
+
+- op: reduce_slice_min
+  args: (Tensor data, Tensor indices, int64_t axis = 0)
+  output: Tensor(out)
+  dtypes: numeric
+  infer_meta:
+    func: ReduceSliceInferMeta
+  kernel:
+    source: phi/kernels/reduce_slice.h
+  backward: reduce_slice_min_grad
+  doc: The smallest value of each range of axis. indices holds [n, 2] half-open ranges, or [n] boundaries.
+
+- backward_op: reduce_slice_min_grad
+  args: (Tensor data, Tensor indices, Tensor out, Tensor out_grad, int64_t axis = 0)
+  output: Tensor(data_grad)
+  dtypes: floating
+  no_need_buffer: out
+  infer_meta:
+    func: ReduceSliceGradInferMeta
+    param: [data, indices, out_grad, axis]
+  kernel:
+    param: [data, indices, out_grad, axis]
+    data_type: out_grad
+  doc: The gradient of reduce_slice_min. It adds up where ranges overlap, and is 0 outside them.
+
+- op: segment_pool
+  args: (Tensor x, Tensor segment_ids, str pooltype = "SUM", int64_t num_segments = -1)
+  output: Tensor(out), Tensor(summed_ids)
+  dtypes: numeric
+  intermediate: summed_ids
+  kernel:
+    param: [x, segment_ids, pooltype]
+  backward: segment_pool_grad
+  doc: >
+    The SUM, MEAN, MAX or MIN of the rows that share each sorted id, or 0 if none has it; and how
+    many do. Without num_segments it reads the last id, and so waits for a GPU.
+
+- backward_op: segment_pool_grad
+  args: (Tensor x, Tensor segment_ids, Tensor out, Tensor summed_ids, Tensor out_grad,
+    str pooltype = "SUM", int64_t num_segments = -1)
+  output: Tensor(x_grad)
+  dtypes: floating
+  optional: summed_ids
+  no_need_buffer: out, summed_ids
+  infer_meta:
+    param: [x, segment_ids, out_grad, pooltype, num_segments]
+  kernel:
+    param: [x, segment_ids, out_grad, pooltype]
+  doc: The gradient of segment_pool. Tied rows share it evenly.
+
+- op: segment_softmax
+  args: (Tensor x, Tensor boundaries)
+  output: Tensor(out)
+  dtypes: floating
+  inplace: (x -> out)
+  backward: segment_softmax_grad
+  doc: The softmax down the rows between each pair of neighbouring boundaries. Other rows give 0.
+
+- backward_op: segment_softmax_grad
+  args: (Tensor boundaries, Tensor out, Tensor out_grad)
+  output: Tensor(x_grad)
+  dtypes: floating
+  kernel:
+    data_type: out
+  doc: The gradient of segment_softmax, from its output.
+
+- op: segment_broadcast
+  args: (Tensor values, Tensor boundaries, int64_t length)
+  output: Tensor(out)
+  dtypes: numeric
+  kernel:
+    param: [values, boundaries]
+    source: phi/kernels/segment_softmax.h
+  backward: segment_broadcast_grad
+  doc: length rows, of which those from boundaries[i] to boundaries[i + 1] are values[i], and the rest 0.
+
+- backward_op: segment_broadcast_grad
+  args: (Tensor values, Tensor boundaries, Tensor out_grad)
+  output: Tensor(values_grad)
+  dtypes: floating
+  no_need_buffer: values
+  kernel:
+    param: [boundaries, out_grad]
+    data_type: out_grad
+  doc: The sum of out_grad over each segment.

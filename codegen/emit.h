@@ -15,7 +15,7 @@ using Files = std::map<std::string, std::string>;
 void EmitKernelHeaders(const std::vector<Op>& ops, Files* files);
 // src/kernels/*.cc, one for each source header, and src/register_kernels.cc
 void EmitKernelSources(const std::vector<Op>& ops, Files* files);
-// phi/kernels/formulas_N.h, with functors, InferMeta and bodies, and its GPU instantiations
+// phi/kernels/functors/NAME.h; formulas/NAME.h, with InferMeta and bodies; the GPU instantiations
 void EmitFormulas(const std::vector<Op>& ops, Files* files);
 // phi/api.h and src/api.cc
 void EmitApi(const std::vector<Op>& ops, Files* files);

@@ -17,7 +17,10 @@ std::string Signature(const Op& op, bool in_place, bool with_defaults) {
     const Arg& arg = op.args[index];
     const bool overwritten =
         in_place && std::ranges::count(op.outputs, index, &Output::overwrites) > 0;
-    params += fmt::format(", {} {}", overwritten ? fmt::format("{}&", arg.type->cpp) : arg.promoted ? "const TensorOrNumber&" : CppType(arg),
+    params += fmt::format(", {} {}",
+                          overwritten    ? fmt::format("{}&", arg.type->cpp)
+                          : arg.promoted ? "const TensorOrNumber&"
+                                         : CppType(arg),
                           arg.name);
     if (with_defaults && index >= FirstOmittable(op))
       params += " = " + (arg.default_value ? arg.default_value->cpp : "{}");
@@ -28,7 +31,8 @@ std::string Signature(const Op& op, bool in_place, bool with_defaults) {
 // What the kernel gets for an argument.
 std::string Passed(const Op& op, const Arg& arg) {
   if (!arg.promoted) return arg.name;
-  return fmt::format("promoted_[{}]", std::ranges::count(op.args.data(), &arg, true, &Arg::promoted));
+  return fmt::format("promoted_[{}]",
+                     std::ranges::count(op.args.data(), &arg, true, &Arg::promoted));
 }
 
 std::string Promotion(const Op& op) {
@@ -44,7 +48,8 @@ std::string Promotion(const Op& op) {
 std::string KernelDataType(const Op& op) {
   std::string dtype = fmt::format(
       "DataType::{}", op.fixed_dtype != nullptr ? op.fixed_dtype->enumerator : "UNDEFINED");
-  if (op.dtype_input >= 0) dtype = fmt::format("DataTypeOf({})", Passed(op, op.args[op.dtype_input]));
+  if (op.dtype_input >= 0)
+    dtype = fmt::format("DataTypeOf({})", Passed(op, op.args[op.dtype_input]));
   if (op.dtype_attribute < 0) return dtype;
   return fmt::format("{0} != DataType::UNDEFINED ? {0} : {1}", op.args[op.dtype_attribute].name,
                      dtype);
@@ -81,8 +86,9 @@ std::string Definition(const Op& op, bool in_place) {
       "  return {};\n"
       "}}\n\n",
       Signature(op, in_place, false), op.kernel,
-      Promotion(op) + Join(op.outputs, "",
-           [&](const Output& output) { return DeclareOutput(op, output, in_place); }),
+      Promotion(op) +
+          Join(op.outputs, "",
+               [&](const Output& output) { return DeclareOutput(op, output, in_place); }),
       KernelDataType(op), KernelParamTypes(op), args, result);
 }
 
@@ -103,8 +109,9 @@ void EmitApi(const std::vector<Op>& ops, Files* files) {
   const auto in_namespace = [](const std::string& body) {
     return fmt::format("namespace api {{\n\n{}}}  // namespace api\n", body);
   };
-  (*files)["phi/api.h"] = CppHeader({"phi/backends/context_pool.h", "phi/core/kernel_context.h", "phi/kernels/promotion.h"},
-                                    in_namespace(declarations));
+  (*files)["phi/api.h"] = CppHeader(
+      {"phi/backends/context_pool.h", "phi/core/kernel_context.h", "phi/kernels/promotion.h"},
+      in_namespace(declarations));
   (*files)["src/api.cc"] =
       CppSource({"phi/api.h", "phi/core/kernel_call.h", "phi/core/kernel_factory.h"},
                 in_namespace(definitions));

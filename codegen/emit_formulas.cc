@@ -34,7 +34,8 @@ std::string RequirementCheck(const Formula& formula) {
     values += ", " + node.text;
   }
   return fmt::format(
-      "  {{\n    using T [[maybe_unused]] = double;\n    using C = double;\n    [[maybe_unused]] bool failed = false;\n{}"
+      "  {{\n    using T [[maybe_unused]] = double;\n    using C = double;\n    [[maybe_unused]] "
+      "bool failed = false;\n{}"
       "    PADDLE_ENFORCE(v{}, errors::InvalidArgument(\"expected %s, got{}\", {}{}));\n  }}\n",
       steps, formula.required, shown, Quoted(formula.requirement_text), values);
 }
@@ -172,32 +173,33 @@ std::string GpuInstantiations(const Op& op) {
 }  // namespace
 
 void EmitFormulas(const std::vector<Op>& ops, Files* files) {
-  struct Shard {
+  // An entry's ops have source files of their own, so that an edit rebuilds no others.
+  struct Unit {
     std::string functors;
     std::string header;
     std::string gpu;
   };
-  std::map<std::string, Shard> shards;
+  std::map<std::string, Unit> units;
   std::set<std::string> functors;
   for (const Op& op : ops) {
     if (!op.formula) continue;
-    Shard& shard = shards[op.source];
+    Unit& unit = units[op.source];
     if (functors.insert(op.formula->functor).second) {
-      shard.functors += FunctorCode(op);
-      shard.gpu += GpuInstantiations(op);
+      unit.functors += FunctorCode(op);
+      unit.gpu += GpuInstantiations(op);
     }
-    shard.header += InferMeta(op) + Body(op);
+    unit.header += InferMeta(op) + Body(op);
   }
-  for (const auto& [path, shard] : shards) {
+  for (const auto& [path, unit] : units) {
     const std::string stem = std::filesystem::path(path).stem().string();
-    const std::string functors_path = "phi/kernels/" + stem + "_functors.h";
+    const std::string functors_path = "phi/kernels/functors/" + stem + ".h";
     (*files)[functors_path] =
-        CppHeader({"phi/kernels/funcs/functor.h", "phi/kernels/funcs/math.h"}, shard.functors);
-    (*files)[path] = CppHeader({"phi/infermeta/broadcast.h", "phi/infermeta/expect.h", functors_path,
-                                "phi/kernels/map.h", "phi/kernels/reduction.h"},
-                               shard.header);
-    (*files)["src/kernels/" + stem + "_gpu.cu"] =
-        CppSource({functors_path, "phi/kernels/gpu/map.cuh", "phi/kernels/gpu/reduce.cuh"}, shard.gpu);
+        CppHeader({"phi/kernels/funcs/functor.h", "phi/kernels/funcs/math.h"}, unit.functors);
+    (*files)[path] = CppHeader({"phi/infermeta/broadcast.h", "phi/infermeta/expect.h",
+                                functors_path, "phi/kernels/map.h", "phi/kernels/reduction.h"},
+                               unit.header);
+    (*files)["src/kernels/" + stem + ".cu"] = CppSource(
+        {functors_path, "phi/kernels/gpu/map.cuh", "phi/kernels/gpu/reduce.cuh"}, unit.gpu);
   }
 }
 

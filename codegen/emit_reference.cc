@@ -1,5 +1,6 @@
 #include "codegen/emit.h"
 #include "codegen/escape.h"
+#include "codegen/formula.h"
 #include "codegen/spelling.h"
 
 namespace phi_codegen {
@@ -21,6 +22,8 @@ std::string Section(const Op& op) {
     if (!value.empty()) text += fmt::format("- {}: {}\n", label, value);
   };
   row("Formula", op.formula_text.empty() ? "" : '`' + op.formula_text + '`');
+  if (op.formula && op.formula->reduction != nullptr && !op.is_gradient)
+    row("Reduced by", std::string(op.formula->reduction->name));
   row("Dtypes", op.takes_all_dtypes() ? "all" : Join(op.dtypes, ", ", [](const DataType* dtype) {
         return dtype->name;
       }));

@@ -136,7 +136,8 @@ std::vector<NodeId> Graph::Differentiate(const std::map<NodeId, NodeId>& result_
   const auto or_zero = [&](NodeId node) { return node == kNoNode ? Constant(place, 0) : node; };
   for (NodeId id = 0; id < std::ssize(gradients); ++id) {
     if (nodes_[id].kind == Node::kVariable && gradients[id] != others[id])
-      gradients[id] = Call(place, "where", {switches[0], or_zero(gradients[id]), or_zero(others[id])});
+      gradients[id] =
+          Call(place, "where", {switches[0], or_zero(gradients[id]), or_zero(others[id])});
   }
   return gradients;
 }

@@ -15,17 +15,14 @@ namespace {
 
 // The engines' limit, inputs and outputs together.
 constexpr size_t kMaxOperands = 8;
-// Ops share this many source files: few enough to build fast, and enough that an edit rebuilds
-// little.
-constexpr unsigned kShards = 24;
 // Each doubles the op's code. Further conditions are evaluated for every element.
 constexpr size_t kMaxSwitches = 2;
 
-const std::map<std::string, Reduction> kReductions = {{"sum", {"Sum", false, false, true}},
-                                                      {"mean", {"Sum", true, false, true}},
-                                                      {"prod", {"Product"}},
-                                                      {"max", {"Max", false, true}},
-                                                      {"min", {"Min", false, true}}};
+const std::map<std::string, Reduction> kReductions = {{"sum", {"sum", "Sum", false, false, true}},
+                                                      {"mean", {"mean", "Sum", true, false, true}},
+                                                      {"prod", {"prod", "Product"}},
+                                                      {"max", {"max", "Max", false, true}},
+                                                      {"min", {"min", "Min", false, true}}};
 
 bool IsFloating(const DataType* dtype) {
   return dtype->name.find("float") != std::string_view::npos;
@@ -50,7 +47,8 @@ Scope DeclareArgs(const Op& op, const Field& place, Formula* formula) {
                             arg.name,
                             {},
                             kind == ValueKind::kBool || IsBoolInput(*formula, arg.name),
-                            place.Renamed(""), arg.type->is_tensor()});
+                            place.Renamed(""),
+                            arg.type->is_tensor()});
   }
   return scope;
 }
@@ -153,7 +151,8 @@ const Reduction& ReadReduction(const Entry& entry, const Op& op) {
   }
   const Reduction& reduction = kReductions.at(name.text());
   if (!reduction.is_linear && (entry.HasMapping("backward") || op.backward.text() == "auto"))
-    entry.Key("backward").Fail("only a sum or a mean is differentiated; name a backward_op instead");
+    entry.Key("backward")
+        .Fail("only a sum or a mean is differentiated; name a backward_op instead");
   return reduction;
 }
 
@@ -282,9 +281,7 @@ std::vector<Op> ExpandFormula(const Entry& entry, Op op) {
       entry.Key("dtypes").Fail(
           fmt::format("a formula takes numeric and bool dtypes, got {}", dtype->name));
   }
-  const unsigned hash = std::accumulate(op.kernel.begin(), op.kernel.end(), 0U,
-                                        [](unsigned sum, char c) { return sum * 31 + c; });
-  op.source = fmt::format("phi/kernels/formulas_{}.h", hash % kShards);
+  op.source = fmt::format("phi/kernels/formulas/{}.h", op.kernel);
 
   Formula formula;
   for (const Field& name : entry.Names("bool_inputs"))

@@ -11,6 +11,7 @@ namespace phi_codegen {
 
 // A value of an entry's `reduce`.
 struct Reduction {
+  std::string_view name;
   std::string_view reducer;
   bool is_mean = false;
   bool needs_terms = false;

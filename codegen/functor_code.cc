@@ -36,7 +36,8 @@ std::string VariantFunction(const Formula& formula) {
   for (size_t bit = 0; bit < formula.switches.size(); ++bit)
     variant += fmt::format(" | int{{v{}}} << {}", formula.switches[bit], bit);
   return fmt::format(
-      "  int Variant() const {{\n    [[maybe_unused]] bool failed = false;\n{}    return {};\n  }}\n",
+      "  int Variant() const {{\n    [[maybe_unused]] bool failed = false;\n{}    return {};\n  "
+      "}}\n",
       Join(formula.steps, "",
            [&](NodeId id) { return formula.graph[id].varies ? "" : StepCode(formula.graph, id); }),
       variant);
@@ -47,14 +48,16 @@ std::string VariantFunction(const Formula& formula) {
 std::string StepCode(const Graph& graph, NodeId id) {
   const Node& node = graph[id];
   if (node.kind == Node::kConstant)
-    return fmt::format("    [[maybe_unused]] const C v{} = math::Constant<C>({});\n", id, node.text);
+    return fmt::format("    [[maybe_unused]] const C v{} = math::Constant<C>({});\n", id,
+                       node.text);
   std::vector<std::string> args;
   args.reserve(node.args.size() + 1);
   for (size_t i = 0; i < node.args.size(); ++i)
     args.push_back(Value(graph, node.args[i], node.function().types[i]));
   if (node.function().may_fail) args.emplace_back("failed");
-  return fmt::format("    [[maybe_unused]] const auto v{} = math::{}{}({});\n", id, node.function().cpp,
-                     node.function().has_rough_form ? "<kIsSmallFloat<T>>" : "", fmt::join(args, ", "));
+  return fmt::format(
+      "    [[maybe_unused]] const auto v{} = math::{}{}({});\n", id, node.function().cpp,
+      node.function().has_rough_form ? "<kIsSmallFloat<T>>" : "", fmt::join(args, ", "));
 }
 
 std::string FunctorCode(const Op& op) {
@@ -72,9 +75,11 @@ std::string FunctorCode(const Op& op) {
       "was divided by zero\"}};\n{}{}{}{}}};\n\n",
       formula.functor, formula.results.size(), Join(formula.results, "", stored),
       Join(formula.inputs, "", [&](const auto& used) { return stored(used.second); }),
-      std::ranges::any_of(formula.steps, [&](NodeId id) {
-                    return formula.graph[id].kind == Node::kCall && formula.graph[id].function().domain == Function::kFloats;
-                  }),
+      std::ranges::any_of(formula.steps,
+                          [&](NodeId id) {
+                            return formula.graph[id].kind == Node::kCall &&
+                                   formula.graph[id].function().domain == Function::kFloats;
+                          }),
       op.name.text(), Operator(formula), VariantFunction(formula),
       Join(formula.attributes, "", [&](const auto& used) { return member(used.second); }),
       formula.count == kNoNode ? "" : member(formula.count));

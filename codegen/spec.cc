@@ -18,7 +18,7 @@ const std::vector<std::string> kEntryKeys = {
     "op",         "backward_op", "forward",  "args",          "output",         "dtypes",
     "infer_meta", "kernel",      "backward", "optional",      "no_need_buffer", "intermediate",
     "inplace",    "doc",         "formula",  "backward_args", "bool_inputs",    "raw",
-    "requires", "reduce"};
+    "requires",   "reduce"};
 
 Field OneName(const Field& field) {
   Scanner scanner(field);

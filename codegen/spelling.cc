@@ -69,7 +69,11 @@ std::string PythonParams(const Op& op, bool in_place, bool annotated) {
   for (int index = 0; index < std::ssize(op.args); ++index) {
     const Arg& arg = op.args[index];
     const std::string value = arg.default_value ? arg.default_value->python : "None";
-    add(arg.name, fmt::format("{}{}", arg.type->python, arg.optional ? " | None" : arg.promoted ? " | float" : ""),
+    add(arg.name,
+        fmt::format("{}{}", arg.type->python,
+                    arg.optional   ? " | None"
+                    : arg.promoted ? " | float"
+                                   : ""),
         index >= FirstOmittable(op) ? value : "");
   }
   if (!in_place) {

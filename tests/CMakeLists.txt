@@ -21,7 +21,7 @@ endif()
 add_executable(phi_sample_spec_tests codegen/sample/sample_test.cc ${sample_sources})
 target_include_directories(phi_sample_spec_tests BEFORE PRIVATE ${sample_dir})
 target_link_libraries(phi_sample_spec_tests PRIVATE phi::phi phi_warnings GTest::gtest_main)
-target_compile_options(phi_sample_spec_tests PRIVATE -O1 $<$<COMPILE_LANGUAGE:CUDA>:--expt-relaxed-constexpr>)
+target_compile_options(phi_sample_spec_tests PRIVATE $<$<COMPILE_LANGUAGE:CXX>:-O1> $<$<COMPILE_LANGUAGE:CUDA>:--expt-relaxed-constexpr>)
 gtest_discover_tests(phi_sample_spec_tests DISCOVERY_MODE PRE_TEST)
 
 if(PHI_BUILD_EXAMPLES)

@@ -10,10 +10,17 @@ from pathlib import Path
 
 import torch
 
-from benchmarks.race import elementwise, reductions, report, slices, timing
+from benchmarks.race import elementwise, reductions, report, segments, slices, timing
 from benchmarks.race.case import Sizes
 
-SUITES = {"slices": slices.cases, "elementwise": elementwise.cases, "reductions": reductions.cases, "softmax": reductions.softmax_cases}
+SUITES = {
+    "slices": slices.cases,
+    "elementwise": elementwise.cases,
+    "reductions": reductions.cases,
+    "softmax": reductions.softmax_cases,
+    "segments": segments.cases,
+    "segment_shapes": segments.shape_cases,
+}
 
 
 def _parse_arguments() -> argparse.Namespace:

@@ -41,6 +41,9 @@ class Case:
     reference: Function | None = None
     # The error allowed, relative to each value. 0 demands the same values.
     tolerance: float = 0.0
+    # Other ways to write it in torch. The fastest stands for eager.
+    other_eager: tuple[Function, ...] = ()
+    compiles: bool = True
 
 
 @dataclass

@@ -54,7 +54,7 @@ def cases(sizes: Sizes) -> list[Case]:
         ("logsumexp rows", "logsumexp", "f32", (lead(4096), vary(32000)), 1),
     ]
     return [
-        *(_case(sizes, ("reduce", name), *rest) for name, *rest in table),
+        *(_case(sizes, ("reduce", row[0]), *row[1:]) for row in table),
         _case(sizes, ("call", "sum 32x32"), "sum", "f32", (32, 32), 1),
     ]
 

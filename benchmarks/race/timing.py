@@ -99,6 +99,11 @@ def _runner(name: str, case: Case, inputs: list[Any], device: str) -> Runner:
         arrays = [jax.numpy.from_dlpack(tensor) for tensor in inputs]
         return Runner(partial(jax.jit(case.jax), *arrays), jax.block_until_ready)
     function = case.ours if name == OURS else case.eager
+    if name == "eager" and case.other_eager:
+        ways = [
+            _torch_runner(partial(way, *inputs), device) for way in (function, *case.other_eager)
+        ]
+        return min(ways, key=lambda way: way.seconds_a_call(1))
     if name == "compile":
         torch.compiler.reset()
         function = torch.compile(case.eager, dynamic=False)
@@ -108,5 +113,9 @@ def _runner(name: str, case: Case, inputs: list[Any], device: str) -> Runner:
 def measure(case: Case, peers: list[str], device: str, rate: float) -> Row:
     inputs = case.make_inputs()
     _check(case, inputs)
-    runners = {name: _runner(name, case, inputs, device) for name in [OURS, *peers]}
+    runners = {
+        name: _runner(name, case, inputs, device)
+        for name in [OURS, *peers]
+        if case.compiles or name != "compile"
+    }
     return Row(case.family, case.name, case.shapes, case.floor_bytes / rate, _microseconds(runners))

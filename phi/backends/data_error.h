@@ -1,5 +1,7 @@
 #pragma once
 
+#include <string_view>
+
 #include "phi/common/errors.h"
 #include "phi/common/macros.h"
 
@@ -7,6 +9,12 @@ namespace phi::inline v1 {
 
 // A fault that only the data can show, such as an index out of range. Instances are static.
 struct DataError {
+  // For a CPU kernel, whose errors get the op's name as they leave it.
+  std::string_view without_op() const {
+    const std::string_view text = message;
+    return text.substr(text.find(' ') + 1);
+  }
+
   ErrorCode code;
   const char* message;  // Starts with the op's name.
 };

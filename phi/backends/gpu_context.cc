@@ -38,6 +38,7 @@ class Device {
 
   cudaMemPool_t pool() const { return pool_; }
   int multiprocessor_count() const { return multiprocessor_count_; }
+  int major_version() const { return major_version_; }
 
   // Pinning memory is slow and freeing it synchronises, so words are recycled, oldest first.
   std::shared_ptr<const DataError*> TakeStatusWord() {
@@ -55,6 +56,8 @@ class Device {
     const RelaxedCapture relaxed;
     PADDLE_ENFORCE_GPU_SUCCESS(
         cudaDeviceGetAttribute(&multiprocessor_count_, cudaDevAttrMultiProcessorCount, index));
+    PADDLE_ENFORCE_GPU_SUCCESS(
+        cudaDeviceGetAttribute(&major_version_, cudaDevAttrComputeCapabilityMajor, index));
     cudaMemPoolProps properties = {};
     properties.allocType = cudaMemAllocationTypePinned;
     properties.location = {cudaMemLocationTypeDevice, index};
@@ -85,6 +88,7 @@ class Device {
   std::mutex mutex_;
   cudaMemPool_t pool_ = nullptr;
   int multiprocessor_count_ = 0;
+  int major_version_ = 0;
   std::deque<const DataError**> free_words_;
 };
 
@@ -110,6 +114,7 @@ GPUContext::GPUContext(const GPUPlace& place, gpuStream_t stream) : DeviceContex
   pool_.stream = stream;
   status_word_ = device.TakeStatusWord();
   multiprocessor_count_ = device.multiprocessor_count();
+  major_version_ = device.major_version();
 }
 
 std::shared_ptr<void> GPUContext::StreamPool::Allocate(size_t bytes) {

@@ -30,6 +30,8 @@ class PHI_API GPUContext : public DeviceContext {
   gpuStream_t stream() const { return pool_.stream; }
   void SetStream(gpuStream_t stream) { pool_.stream = stream; }
   int multiprocessor_count() const { return multiprocessor_count_; }
+  // 9 for Hopper.
+  int major_version() const { return major_version_; }
 
   DataErrorFlag ErrorFlag(const DataError& error) const { return {status_word_.get(), &error}; }
 
@@ -50,6 +52,7 @@ class PHI_API GPUContext : public DeviceContext {
   mutable StreamPool pool_;
   std::shared_ptr<const DataError*> status_word_;
   int multiprocessor_count_ = 0;
+  int major_version_ = 0;
 };
 
 }  // namespace phi::inline v1

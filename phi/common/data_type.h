@@ -77,7 +77,9 @@ constexpr bool IsComplex(DataType dtype) {
 #define PHI_OR_IS(NAME, Type) || dtype == DataType::NAME
 // Of the dtypes that kernels compute with, which leaves out float8.
 constexpr bool IsFloating(DataType dtype) { return false PHI_FOR_EACH_FLOATING_TYPE(PHI_OR_IS); }
-constexpr bool IsComputable(DataType dtype) { return false PHI_FOR_EACH_COMPUTABLE_TYPE(PHI_OR_IS); }
+constexpr bool IsComputable(DataType dtype) {
+  return false PHI_FOR_EACH_COMPUTABLE_TYPE(PHI_OR_IS);
+}
 #undef PHI_OR_IS
 
 // NumPy's spelling, such as "float32".

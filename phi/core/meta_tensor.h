@@ -23,6 +23,9 @@ class MetaTensor {
   DataType dtype() const { return tensor().dtype(); }
   int64_t numel() const { return tensor().numel(); }
 
+  // For the few ops whose shape depends on data. Reading a GPU's waits for it.
+  const DenseTensor& values() const { return tensor(); }
+
   void set_dims(const DDim& dims) { set(dtype(), dims); }
   void set_dtype(DataType dtype) { set(dtype, dims()); }
   void share_meta(const MetaTensor& other) { set(other.dtype(), other.dims()); }

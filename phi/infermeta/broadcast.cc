@@ -15,7 +15,8 @@ Broadcast::Broadcast(std::initializer_list<Input> inputs, int axis) {
     rank = std::max(rank, input.tensor.dims().size());
     lowest_rank = std::min(lowest_rank, input.tensor.dims().size());
     if (typed == nullptr && !input.is_bool) typed = &input;
-    ExpectDataType(input.name, input.tensor, input.is_bool ? DataType::BOOL : typed->tensor.dtype());
+    ExpectDataType(input.name, input.tensor,
+                   input.is_bool ? DataType::BOOL : typed->tensor.dtype());
   }
   PADDLE_ENFORCE_GE(axis, -1, errors::InvalidArgument("axis must be -1 or more, got %d", axis));
   dims_ = DDim::Filled(rank, 1);

@@ -9,7 +9,8 @@ void SumRawInferMeta(const MetaTensor& x, const IntArray& axis, bool keepdim, bo
   if (dtype == DataType::UNDEFINED) dtype = IsFloating(x.dtype()) ? x.dtype() : DataType::INT64;
   PADDLE_ENFORCE(IsComputable(dtype),
                  errors::InvalidType("dtype must be bool, uint8, a signed integer or a float of 16 "
-                                     "bits or more, got %s", dtype));
+                                     "bits or more, got %s",
+                                     dtype));
   out->set(dtype, ReduceAxes(x.dims(), axis, reduce_all).ResultShape(keepdim));
 }
 
@@ -57,9 +58,10 @@ void ArgExtremeInferMeta(const MetaTensor& x, const Scalar& axis, bool keepdims,
                          DataType dtype, MetaTensor* out) {
   const ReduceAxes axes = ArgExtremeAxes(x.dims(), axis, flatten);
   axes.ExpectTerms();
-  PADDLE_ENFORCE(dtype == DataType::INT64 || (dtype == DataType::INT32 && axes.count() <= INT32_MAX),
-                 errors::InvalidType("dtype must be int64, or int32 if it can count to %d, got %s",
-                                     axes.count(), dtype));
+  PADDLE_ENFORCE(
+      dtype == DataType::INT64 || (dtype == DataType::INT32 && axes.count() <= INT32_MAX),
+      errors::InvalidType("dtype must be int64, or int32 if it can count to %d, got %s",
+                          axes.count(), dtype));
   out->set(dtype, axes.ResultShape(keepdims));
 }
 

@@ -24,7 +24,8 @@ PHI_API void ExtremeRawInferMeta(const MetaTensor& x, const IntArray& axis, bool
                                  bool reduce_all, MetaTensor* out);
 PHI_API void ExtremeInferMeta(const MetaTensor& x, const IntArray& axis, bool keepdim,
                               MetaTensor* out);
-PHI_API void TruthInferMeta(const MetaTensor& x, const IntArray& axis, bool keepdim, MetaTensor* out);
+PHI_API void TruthInferMeta(const MetaTensor& x, const IntArray& axis, bool keepdim,
+                            MetaTensor* out);
 
 PHI_API ReduceAxes ArgExtremeAxes(const DDim& dims, const Scalar& axis, bool flatten);
 PHI_API void ArgExtremeInferMeta(const MetaTensor& x, const Scalar& axis, bool keepdims,

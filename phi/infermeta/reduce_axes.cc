@@ -9,7 +9,7 @@ namespace phi::inline v1 {
 
 ReduceAxes::ReduceAxes(const DDim& dims, const IntArray& axes, bool reduce_all)
     : dims_(dims),
-      mask_(reduce_all || axes.size() == 0 ? ~0U : AxisMask("axis", axes, std::max(dims.size(), 1))) {}
+      mask_(reduce_all || axes.empty() ? ~0U : AxisMask("axis", axes, std::max(dims.size(), 1))) {}
 
 int64_t ReduceAxes::count() const {
   int64_t count = 1;
@@ -26,11 +26,13 @@ DDim ReduceAxes::ResultShape(bool keepdim) const {
 }
 
 void ReduceAxes::ExpectTerms() const {
-  PADDLE_ENFORCE_GT(count(), 0,
-                    errors::InvalidArgument("the reduced axes must not be empty, got the shape %s", dims_));
+  PADDLE_ENFORCE_GT(
+      count(), 0,
+      errors::InvalidArgument("the reduced axes must not be empty, got the shape %s", dims_));
 }
 
-void ReduceAxes::ExpectResult(const char* name, const MetaTensor& tensor, DataType dtype, bool keepdim) const {
+void ReduceAxes::ExpectResult(const char* name, const MetaTensor& tensor, DataType dtype,
+                              bool keepdim) const {
   ExpectDataType(name, tensor, dtype);
   ExpectShape(name, tensor, ResultShape(keepdim));
 }

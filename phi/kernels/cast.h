@@ -8,7 +8,8 @@ namespace phi::inline v1 {
 inline void CastInferMeta(const MetaTensor& x, DataType dtype, MetaTensor* out) {
   PADDLE_ENFORCE(funcs::IsCastable(dtype),
                  errors::InvalidType("cannot convert to %s, only to bool, uint8, a signed integer "
-                                     "or a real float", dtype));
+                                     "or a real float",
+                                     dtype));
   out->set(dtype, x.dims());
 }
 

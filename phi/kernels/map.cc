@@ -18,7 +18,8 @@ void RunWithSums(const Context& context, const MapArguments& arguments,
   std::vector<std::pair<const DenseTensor*, DenseTensor>> held_back;
   for (const int& output : summed) {
     const DenseTensor* sums = arguments.outputs.begin()[output];
-    if (std::ranges::count(arguments.inputs, sums->data(), [](const DenseTensor* input) { return input->data(); }) > 0)
+    if (std::ranges::count(arguments.inputs, sums->data(),
+                           [](const DenseTensor* input) { return input->data(); }) > 0)
       sums = &held_back.emplace_back(sums, context.Empty(sums->dtype(), sums->dims())).second;
     ReduceJob job = {loop, sums->dtype()};
     Attach(&job.loop, kTotals, *sums, arguments.axis);
@@ -49,13 +50,15 @@ void PlanAndRunMap(const Context& context, const MapArguments& arguments,
   }
   if (count == 0) return;
   OperandLoop loop = LoopOver(dims, outputs, arguments.inputs, arguments.axis);
-  if (summed.size() > 0) return RunWithSums(context, arguments, functor, loop, summed);
+  if (!summed.empty()) return RunWithSums(context, arguments, functor, loop, summed);
   functor.map(context, FollowOutput(loop, first - outputs.begin()), functor.functor);
 }
 
-template void PlanAndRunMap(const CPUContext&, const MapArguments&, const ErasedFunctor<CPUContext>&);
+template void PlanAndRunMap(const CPUContext&, const MapArguments&,
+                            const ErasedFunctor<CPUContext>&);
 #ifdef PHI_WITH_CUDA
-template void PlanAndRunMap(const GPUContext&, const MapArguments&, const ErasedFunctor<GPUContext>&);
+template void PlanAndRunMap(const GPUContext&, const MapArguments&,
+                            const ErasedFunctor<GPUContext>&);
 #endif
 
 }  // namespace phi::inline v1::funcs

@@ -27,7 +27,7 @@ void SumRaw(const Context& dev_ctx, const DenseTensor& x, const IntArray& axis, 
   const DataType dtype = out->dtype();
   const bool keeps_terms =
       dtype == x.dtype() ||
-      (std::is_integral_v<T> ? dtype != DataType::BOOL
+      (std::is_integral_v<T> ? dtype != DataType::BOOL && (sizeof(T) < 8 || !IsFloating(dtype))
                              : IsFloating(dtype) && SizeOf(dtype) > SizeOf(x.dtype()));
   SumOver(dev_ctx, keeps_terms ? x : funcs::CastTo(dev_ctx, x, dtype), {x.dims(), axis, reduce_all},
           false, *out);
@@ -63,29 +63,33 @@ void Truth(const Context& dev_ctx, const DenseTensor& x, const IntArray& axis, D
 }
 
 // Each op that has a twin with the opposite sense.
-#define PHI_EXTREME_OPS(Name, name, Truthful, kIsMax)                                              \
-  template <typename T, typename Context>                                                          \
-  void Name##Raw(const Context& dev_ctx, const DenseTensor& x, const IntArray& axis,               \
-                 bool reduce_all, DenseTensor* out) {                                              \
-    funcs::Reduce(dev_ctx, funcs::Extremes<T, kIsMax>{}, {x.dims(), axis, reduce_all}, {&x}, *out); \
-  }                                                                                                \
-  template <typename T, typename Context>                                                          \
-  void Name(const Context& dev_ctx, const DenseTensor& x, const IntArray& axis, DenseTensor* out) { \
-    Name##Raw<T>(dev_ctx, x, axis, false, out);                                                    \
-  }                                                                                                \
-  template <typename T, typename Context>                                                          \
-  void A##name(const Context& dev_ctx, const DenseTensor& x, const IntArray& axis, DenseTensor* out) { \
-    Name##Raw<T>(dev_ctx, x, axis, false, out);                                                    \
-  }                                                                                                \
-  template <typename T, typename Context>                                                          \
-  void Arg##name(const Context& dev_ctx, const DenseTensor& x, const Scalar& axis, bool flatten,   \
-                 DenseTensor* out) {                                                               \
-    funcs::Reduce(dev_ctx, funcs::ArgExtremes<T, kIsMax>{}, ArgExtremeAxes(x.dims(), axis, flatten), \
-                  {&x}, *out);                                                                     \
-  }                                                                                                \
-  template <typename T, typename Context>                                                          \
-  void Truthful(const Context& dev_ctx, const DenseTensor& x, const IntArray& axis, DenseTensor* out) { \
-    Truth<T, kIsMax>(dev_ctx, x, axis, out);                                                       \
+#define PHI_EXTREME_OPS(Name, name, Truthful, kIsMax)                                            \
+  template <typename T, typename Context>                                                        \
+  void Name##Raw(const Context& dev_ctx, const DenseTensor& x, const IntArray& axis,             \
+                 bool reduce_all, DenseTensor* out) {                                            \
+    funcs::Reduce(dev_ctx, funcs::Extremes<T, kIsMax>{}, {x.dims(), axis, reduce_all}, {&x},     \
+                  *out);                                                                         \
+  }                                                                                              \
+  template <typename T, typename Context>                                                        \
+  void Name(const Context& dev_ctx, const DenseTensor& x, const IntArray& axis,                  \
+            DenseTensor* out) {                                                                  \
+    Name##Raw<T>(dev_ctx, x, axis, false, out);                                                  \
+  }                                                                                              \
+  template <typename T, typename Context>                                                        \
+  void A##name(const Context& dev_ctx, const DenseTensor& x, const IntArray& axis,               \
+               DenseTensor* out) {                                                               \
+    Name##Raw<T>(dev_ctx, x, axis, false, out);                                                  \
+  }                                                                                              \
+  template <typename T, typename Context>                                                        \
+  void Arg##name(const Context& dev_ctx, const DenseTensor& x, const Scalar& axis, bool flatten, \
+                 DenseTensor* out) {                                                             \
+    funcs::Reduce(dev_ctx, funcs::ArgExtremes<T, kIsMax>{},                                      \
+                  ArgExtremeAxes(x.dims(), axis, flatten), {&x}, *out);                          \
+  }                                                                                              \
+  template <typename T, typename Context>                                                        \
+  void Truthful(const Context& dev_ctx, const DenseTensor& x, const IntArray& axis,              \
+                DenseTensor* out) {                                                              \
+    Truth<T, kIsMax>(dev_ctx, x, axis, out);                                                     \
   }
 PHI_EXTREME_OPS(Max, max, Any, true)
 PHI_EXTREME_OPS(Min, min, All, false)

@@ -25,13 +25,13 @@ void SumGrad(const Context& dev_ctx, const DenseTensor& out_grad, const IntArray
   funcs::Cast(dev_ctx, *x_grad, ReduceAxes(x_grad->dims(), axis, reduce_all).WithAllAxes(out_grad));
 }
 
-#define PHI_REDUCE_GRAD(Name, ...)                                                        \
-  template <typename T, typename Context>                                                 \
-  void Name(const Context& dev_ctx, const DenseTensor& x, const DenseTensor& out_grad,    \
-            const IntArray& axis, bool reduce_all, DenseTensor* x_grad) {                 \
-    const ReduceAxes axes(x.dims(), axis, reduce_all);                                    \
-    const DenseTensor spread = axes.WithAllAxes(out_grad);                                \
-    funcs::ReduceAndSpread(dev_ctx, funcs::__VA_ARGS__{}, axes, {&x, &spread}, *x_grad);  \
+#define PHI_REDUCE_GRAD(Name, ...)                                                       \
+  template <typename T, typename Context>                                                \
+  void Name(const Context& dev_ctx, const DenseTensor& x, const DenseTensor& out_grad,   \
+            const IntArray& axis, bool reduce_all, DenseTensor* x_grad) {                \
+    const ReduceAxes axes(x.dims(), axis, reduce_all);                                   \
+    const DenseTensor spread = axes.WithAllAxes(out_grad);                               \
+    funcs::ReduceAndSpread(dev_ctx, funcs::__VA_ARGS__{}, axes, {&x, &spread}, *x_grad); \
   }
 PHI_REDUCE_GRAD(MaxGrad, ExtremeGrad<T, true>)
 PHI_REDUCE_GRAD(AmaxGrad, ExtremeGrad<T, true>)

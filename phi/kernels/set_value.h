@@ -58,7 +58,8 @@ void SetValueGrad(const Context& dev_ctx, const DenseTensor& out_grad, const Int
   if (values_grad != nullptr) {
     funcs::SumTo(dev_ctx, *values_grad,
                  funcs::Sliced(out_grad, ResolveSetValue(out_grad.dims(), starts, ends, steps, axes,
-                                                         decrease_axes, none_axes)).OnPlace(out_grad.place()));
+                                                         decrease_axes, none_axes))
+                     .OnPlace(out_grad.place()));
   }
   if (x_grad != nullptr)
     SetValueWithScalarGrad(dev_ctx, out_grad, starts, ends, steps, axes, x_grad);

@@ -19,13 +19,15 @@ void LogSoftmax(const Context& dev_ctx, const DenseTensor& x, int axis, DenseTen
 template <typename T, typename Context>
 void SoftmaxGrad(const Context& dev_ctx, const DenseTensor& out, const DenseTensor& out_grad,
                  int axis, DenseTensor* x_grad) {
-  funcs::ReduceAndSpread(dev_ctx, funcs::SoftmaxGrad<T>{}, {out.dims(), {axis}}, {&out, &out_grad}, *x_grad);
+  funcs::ReduceAndSpread(dev_ctx, funcs::SoftmaxGrad<T>{}, {out.dims(), {axis}}, {&out, &out_grad},
+                         *x_grad);
 }
 
 template <typename T, typename Context>
 void LogSoftmaxGrad(const Context& dev_ctx, const DenseTensor& out, const DenseTensor& out_grad,
                     int axis, DenseTensor* x_grad) {
-  funcs::ReduceAndSpread(dev_ctx, funcs::LogSoftmaxGrad<T>{}, {out.dims(), {axis}}, {&out_grad, &out}, *x_grad);
+  funcs::ReduceAndSpread(dev_ctx, funcs::LogSoftmaxGrad<T>{}, {out.dims(), {axis}},
+                         {&out_grad, &out}, *x_grad);
 }
 
 }  // namespace phi::inline v1::impl

@@ -106,6 +106,13 @@ TEST_F(Codegen, AFaultGetsItsPlaceCauseAndNearestMatch) {
        "ops.yaml:4:16: error: exp needs floating dtypes only"},
       {formula("x > 0\n  backward: auto"),
        "ops.yaml:5:3: error: 'out' is a bool, which has no gradient"},
+      {formula("x\n  reduce: summ"),
+       "ops.yaml:5:11: error: unknown reduction 'summ'; did you mean 'sum'?"},
+      {formula("x\n  reduce: sum"),
+       "a reduction needs the arguments 'IntArray axis' and 'bool keepdim'"},
+      {"- op: f\n  args: (Tensor x, IntArray axis, bool keepdim)\n  output: Tensor\n  formula: x\n"
+       "  reduce: max\n  backward: auto\n",
+       "ops.yaml:6:3: error: only a sum or a mean is differentiated"},
       {formula(std::string(200, '(')), "a formula must nest at most 100 deep"},
       {std::string(5000, '['), "nested too deeply"},
       {std::string(5 << 20, '#'), "at most 4 MiB"},

@@ -24,7 +24,8 @@ TEST_P(BroadcastGradient, OnePassGivesBothOnEveryRoute) {
       x_expected[i] = weights[i] * ys[owners[i]];
       y_expected[owners[i]] += weights[i] * xs[i];
     }
-    const Array stored = Array::Generate(dtype, shape.dims, [&](int64_t i) { return static_cast<double>(x_expected[i]); });
+    const Array stored = Array::Generate(
+        dtype, shape.dims, [&](int64_t i) { return static_cast<double>(x_expected[i]); });
     TestTensor x_grad = Make(dtype, shape.dims, DrawLayout(true));
     ExpectEveryRouteGives(dtype, y.tensor().dims(), y_expected, 1000, [&](DenseTensor* y_grad) {
       x_grad.Restore();
@@ -61,9 +62,11 @@ TEST_P(SquaredDistance, MatchesReference) {
     const Numbers xs = NumbersOf(x.values());
     for (size_t i = 0; i < terms.size(); ++i) terms[i] = (xs[i] - terms[i]) * (xs[i] - terms[i]);
     Numbers expected;
-    for (const auto& group : shape.Groups()) expected.push_back(Reduced("sum", Picked(terms, group)));
+    for (const auto& group : shape.Groups())
+      expected.push_back(Reduced("sum", Picked(terms, group)));
     ExpectEveryRouteGives(dtype, shape.ResultShape(false), expected, 0, [&](DenseTensor* out) {
-      Call("squared_distance", dtype, {&x.tensor(), &y.tensor()}, {IntArray(shape.axes), false}, {out});
+      Call("squared_distance", dtype, {&x.tensor(), &y.tensor()}, {IntArray(shape.axes), false},
+           {out});
     });
   });
 }
@@ -71,7 +74,8 @@ TEST_P(SquaredDistance, MatchesReference) {
 TEST_P(SquaredDistance, TheGradientFollowsTheAxes) {
   const DenseTensor x = Tensor<float>({2, 2}, {1, 2, 3, 5});
   const DenseTensor y = Tensor<float>({2}, {1, 1});
-  const auto [x_grad, y_grad] = api::squared_distance_grad(context(), x, y, Tensor<float>({2}, {1, 10}), {1});
+  const auto [x_grad, y_grad] =
+      api::squared_distance_grad(context(), x, y, Tensor<float>({2}, {1, 10}), {1});
   EXPECT_EQ(Read(x_grad), Array::Of<float>({2, 2}, {0, 2, 40, 80}));
   EXPECT_EQ(Read(y_grad), Array::Of<float>({2}, {-40, -82}));
   EXPECT_REFUSED(api::squared_distance_grad(context(), x, y, x, {1}), INVALID_ARGUMENT,

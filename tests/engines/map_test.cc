@@ -132,19 +132,23 @@ TEST_P(Elementwise, ASwitchOnAnAttributeLeavesTheOtherBranchOut) {
 // Each way of reading a pack: short, unaligned, repeated and transposed lines, at each width.
 TEST_P(Elementwise, EveryPairOfLayoutsGivesTheSameSums) {
   const std::vector<std::array<DDim, 2>> shapes = {
-      {{{37, 301}, {37, 301}}}, {{{3, 40, 72}, {3, 40, 72}}}, {{{5, 9, 49}, {9, 1}}},
+      {{{37, 301}, {37, 301}}},  {{{3, 40, 72}, {3, 40, 72}}},   {{{5, 9, 49}, {9, 1}}},
       {{{4, 99, 3}, {4, 1, 3}}}, {{{6, 5, 2, 3}, {6, 1, 2, 1}}}, {{{11, 1}, {1, 1300}}}};
-  for (const DataType dtype : {DataType::INT8, DataType::FLOAT16, DataType::FLOAT32, DataType::INT64}) {
+  for (const DataType dtype :
+       {DataType::INT8, DataType::FLOAT16, DataType::FLOAT32, DataType::INT64}) {
     for (const auto& [x_dims, y_dims] : shapes) {
       for (const Layout layout : kInputLayouts) {
-        SCOPED_TRACE(Format("%s, %s and %s, layout %d", dtype, x_dims, y_dims, static_cast<int>(layout)));
+        SCOPED_TRACE(
+            Format("%s, %s and %s, layout %d", dtype, x_dims, y_dims, static_cast<int>(layout)));
         const auto draw = [&](int64_t) { return Draw(-60, 60); };
-        const TestTensor x = Make(Array::Generate(dtype, x_dims, draw), kInputLayouts[Draw(0, 1) * Draw(0, 6)]);
+        const TestTensor x =
+            Make(Array::Generate(dtype, x_dims, draw), kInputLayouts[Draw(0, 1) * Draw(0, 6)]);
         const TestTensor y = Make(Array::Generate(dtype, y_dims, draw), layout);
         const DDim dims = api::add(context(), x.tensor(), y.tensor()).dims();
         const Numbers left = Picked(NumbersOf(x.values()), BroadcastIndices(x_dims, dims));
         const Numbers right = Picked(NumbersOf(y.values()), BroadcastIndices(y_dims, dims));
-        const Array expected = Array::Generate(dtype, dims, [&](int64_t i) { return static_cast<double>(left[i] + right[i]); });
+        const Array expected = Array::Generate(
+            dtype, dims, [&](int64_t i) { return static_cast<double>(left[i] + right[i]); });
         TestTensor out = Make(dtype, dims, kOutputLayouts[Draw(0, 1) * Draw(0, 5)]);
         ForEachVariant({}, [&] {
           out.Restore();

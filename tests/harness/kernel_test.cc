@@ -67,6 +67,14 @@ void KernelTest::ForEachVariant(std::span<const std::string_view> routes,
   probe_ = {};
 }
 
+std::vector<DataType> KernelTest::DataTypesOf(std::string_view kernel) const {
+  std::vector<DataType> dtypes;
+  for (const KernelKey key : KernelFactory::Instance().SelectKernelSet(kernel).keys()) {
+    if (key.backend() == backend()) dtypes.push_back(key.dtype());
+  }
+  return dtypes;
+}
+
 void KernelTest::Call(std::string_view kernel, DataType dtype,
                       const std::vector<KernelContext::Input>& inputs,
                       const std::vector<Attribute>& attributes,

@@ -58,6 +58,8 @@ class KernelTest : public testing::TestWithParam<Backend> {
     body(static_cast<const CPUContext&>(context()));
   }
 
+  std::vector<DataType> DataTypesOf(std::string_view kernel) const;
+
   // A boxed call through the registry.
   void Call(std::string_view kernel, DataType dtype,
             const std::vector<KernelContext::Input>& inputs,

@@ -15,7 +15,8 @@ constexpr double kInfinity = std::numeric_limits<double>::infinity();
 size_t Best(bool is_max, const Numbers& terms) {
   const auto nan = std::ranges::find_if(terms, [](long double term) { return std::isnan(term); });
   if (nan != terms.end()) return nan - terms.begin();
-  return (is_max ? std::ranges::max_element(terms) : std::ranges::min_element(terms)) - terms.begin();
+  return (is_max ? std::ranges::max_element(terms) : std::ranges::min_element(terms)) -
+         terms.begin();
 }
 
 long double Product(const Numbers& terms) {
@@ -68,7 +69,8 @@ Numbers Derivatives(std::string_view kind, const Numbers& terms) {
     }
   }
   for (size_t i = 0; i < terms.size(); ++i) {
-    if (kind == "logsumexp") derivatives[i] = std::isinf(result) ? NAN : std::exp(terms[i] - result);
+    if (kind == "logsumexp")
+      derivatives[i] = std::isinf(result) ? NAN : std::exp(terms[i] - result);
     if (kind == "max" || kind == "min") derivatives[i] = ties(terms[i]) ? 1.0L / tie_count : 0;
   }
   return derivatives;
@@ -82,9 +84,11 @@ Array DrawTerms(std::string_view kind, DataType dtype, const DDim& dims, bool sp
     const double sign = dtype == DataType::UINT8 || draw(2) == 0 ? 1 : -1;
     if (special && draw(rarity) == 0) {
       if (!IsFloating(dtype) || kind == "prod") return 0;
-      return std::array{0.0, -kInfinity, std::nan(""), kind == "logsumexp" ? 80 : kInfinity}[draw(4)];
+      return std::array{0.0, -kInfinity, std::nan(""),
+                        kind == "logsumexp" ? 80 : kInfinity}[draw(4)];
     }
-    if (kind == "all" || kind == "any") return (kind == "all") == (draw(rarity) > 0) ? sign : sign * 0;
+    if (kind == "all" || kind == "any")
+      return (kind == "all") == (draw(rarity) > 0) ? sign : sign * 0;
     if (kind == "prod") return draw(rarity) == 0 ? 2 * sign : sign;
     if (dtype == DataType::BOOL) return static_cast<double>(draw(2));
     return sign * static_cast<double>(draw(100)) / (IsFloating(dtype) ? 16 : 1);
@@ -101,16 +105,19 @@ testing::AssertionResult IsClose(const Array& found, const Numbers& expected, do
   for (int64_t i = 0; i < found.numel(); ++i) {
     const auto value = found.at(i).to<double>();
     const auto exact = static_cast<double>(expected[i]);
-    const double stored = VisitDataType(found.dtype, [&]<typename T>(std::type_identity<T>) -> double {
-      if constexpr (std::is_integral_v<T>) {
-        if (std::isnan(exact)) return 0;
-        if (std::isinf(exact)) return exact < 0 ? std::numeric_limits<T>::min() : std::numeric_limits<T>::max();
-        return static_cast<T>(static_cast<int64_t>(exact));
-      }
-      return Scalar(Scalar(exact).to<T>()).template to<double>();
-    });
+    const double stored =
+        VisitDataType(found.dtype, [&]<typename T>(std::type_identity<T>) -> double {
+          if constexpr (std::is_integral_v<T>) {
+            if (std::isnan(exact)) return 0;
+            if (std::isinf(exact))
+              return exact < 0 ? std::numeric_limits<T>::min() : std::numeric_limits<T>::max();
+            return static_cast<T>(static_cast<int64_t>(exact));
+          }
+          return Scalar(Scalar(exact).to<T>()).template to<double>();
+        });
     if (value == stored || (std::isnan(value) && std::isnan(exact))) continue;
-    const double allowed = (rounding + 4 * compute_error) * std::abs(exact) + compute_error * scale +
+    const double allowed = (rounding + 4 * compute_error) * std::abs(exact) +
+                           compute_error * scale +
                            (found.dtype == DataType::FLOAT16 ? 0x1p-24 : 1e-37);
     if (!IsFloating(found.dtype) || std::isinf(exact) || !(std::abs(value - exact) <= allowed))
       return testing::AssertionFailure() << "element " << i << " is " << value << ", not " << exact;

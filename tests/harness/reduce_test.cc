@@ -2,19 +2,38 @@
 
 #include <algorithm>
 
-#include "phi/core/kernel_factory.h"
-
 namespace phi::test {
 namespace {
 
 const std::vector<ReduceCase> kCases = {
-    {{}, {0}},          {{1}, {0}},           {{7}, {0}},         {{40003}, {0}},
-    {{300, 1}, {1}},    {{1030, 2}, {1}},     {{700, 3}, {1}},    {{520, 4}, {-1}},
-    {{130, 20}, {1}},   {{90, 49}, {1}},      {{33, 64}, {1}},    {{9, 257}, {1}},
-    {{5, 2048}, {1}},   {{2, 9001}, {1}},     {{3001, 3}, {0}},   {{900, 8}, {0}},
-    {{70, 67}, {0}},    {{40, 512}, {0}},     {{17, 1027}, {0}},  {{3, 4200}, {0}},
-    {{50, 4, 6}, {1}},  {{3, 101, 67}, {1}},  {{2, 9, 1032}, {1}}, {{6, 5, 49}, {0, 2}},
-    {{5, 3, 403}, {0, 2}}, {{3, 4, 5, 6}, {1, 3}}, {{3, 4, 5, 6}, {0, 2}}, {{4, 30, 9}, {}},
+    {{}, {0}},
+    {{1}, {0}},
+    {{7}, {0}},
+    {{40003}, {0}},
+    {{300, 1}, {1}},
+    {{1030, 2}, {1}},
+    {{700, 3}, {1}},
+    {{520, 4}, {-1}},
+    {{130, 20}, {1}},
+    {{90, 49}, {1}},
+    {{33, 64}, {1}},
+    {{9, 257}, {1}},
+    {{5, 2048}, {1}},
+    {{2, 9001}, {1}},
+    {{3001, 3}, {0}},
+    {{900, 8}, {0}},
+    {{70, 67}, {0}},
+    {{40, 512}, {0}},
+    {{17, 1027}, {0}},
+    {{3, 4200}, {0}},
+    {{50, 4, 6}, {1}},
+    {{3, 101, 67}, {1}},
+    {{2, 9, 1032}, {1}},
+    {{6, 5, 49}, {0, 2}},
+    {{5, 3, 403}, {0, 2}},
+    {{3, 4, 5, 6}, {1, 3}},
+    {{3, 4, 5, 6}, {0, 2}},
+    {{4, 30, 9}, {}},
     {{2, 2, 2, 2, 2, 2, 2, 2, 2, 2, 2, 2}, {0, 2, 4, 6, 8, 10}}};
 
 }  // namespace
@@ -22,7 +41,9 @@ const std::vector<ReduceCase> kCases = {
 DDim ReduceCase::ResultShape(bool keepdim) const {
   DDim shape;
   for (int axis = 0; axis < dims.size(); ++axis) {
-    const bool reduced = axes.empty() || std::ranges::count(axes, axis) + std::ranges::count(axes, axis - dims.size()) > 0;
+    const bool reduced =
+        axes.empty() ||
+        std::ranges::count(axes, axis) + std::ranges::count(axes, axis - dims.size()) > 0;
     if (keepdim || !reduced) shape.push_back(reduced ? 1 : dims[axis]);
   }
   return shape;
@@ -31,16 +52,14 @@ DDim ReduceCase::ResultShape(bool keepdim) const {
 std::vector<std::vector<int64_t>> ReduceCase::Groups() const {
   std::vector<std::vector<int64_t>> groups(product(ResultShape(true)));
   int64_t index = 0;
-  for (const int64_t group : BroadcastIndices(ResultShape(true), dims)) groups[group].push_back(index++);
+  for (const int64_t group : BroadcastIndices(ResultShape(true), dims))
+    groups[group].push_back(index++);
   return groups;
 }
 
 void ReduceTest::ForEachCase(std::string_view kernel, bool one_axis,
                              const std::function<void(const ReduceCase&, DataType)>& check) {
-  std::vector<DataType> dtypes;
-  for (const KernelKey key : KernelFactory::Instance().SelectKernelSet(kernel).keys()) {
-    if (key.backend() == backend()) dtypes.push_back(key.dtype());
-  }
+  const std::vector<DataType> dtypes = DataTypesOf(kernel);
   std::vector<ReduceCase> cases = kCases;
   for (int drawn = 0; drawn < 12; ++drawn) {
     ReduceCase& added = cases.emplace_back();

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <array>
 #include <functional>
 #include <string_view>
 #include <vector>
@@ -9,9 +8,6 @@
 #include "tests/harness/reduce_reference.h"
 
 namespace phi::test {
-
-inline constexpr std::array kFloatingTypes = {DataType::FLOAT32, DataType::FLOAT16,
-                                              DataType::BFLOAT16, DataType::FLOAT64};
 
 // A shape, and the axes to reduce.
 struct ReduceCase {
@@ -32,8 +28,8 @@ class ReduceTest : public KernelTest {
   Layout DrawLayout(bool is_output = false);
 
   // Runs `call`, with a given output, on every route.
-  void ExpectEveryRouteGives(DataType dtype, const DDim& dims, const Numbers& expected, double scale,
-                             const std::function<void(DenseTensor* out)>& call);
+  void ExpectEveryRouteGives(DataType dtype, const DDim& dims, const Numbers& expected,
+                             double scale, const std::function<void(DenseTensor* out)>& call);
 };
 
 }  // namespace phi::test

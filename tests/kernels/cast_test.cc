@@ -16,7 +16,8 @@ To Converted(const Scalar& value) {
     if (value.dtype() != DataType::FLOAT64) return static_cast<To>(value.to<int64_t>());
     if (std::isnan(value.to<double>())) return 0;
     if (!value.fits<To>())
-      return value.to<double>() < 0 ? std::numeric_limits<To>::min() : std::numeric_limits<To>::max();
+      return value.to<double>() < 0 ? std::numeric_limits<To>::min()
+                                    : std::numeric_limits<To>::max();
   }
   return value.to<To>();
 }
@@ -25,20 +26,24 @@ TEST_P(Cast, EveryPairOfDtypesMatchesScalarConversion) {
   for (const DataType from : kAllDataTypes) {
     if (!funcs::IsCastable(from)) continue;
     Array values = Make(from, {3, 211}).values();
-    const Array small = Array::Generate(from, {300}, [](int64_t i) { return static_cast<double>(i) / 2.5; });
+    const Array small =
+        Array::Generate(from, {300}, [](int64_t i) { return static_cast<double>(i) / 2.5; });
     for (int64_t i = 0; i < small.numel(); ++i) values.CopyElement(i, small, i);
     for (const DataType to : kAllDataTypes) {
       if (!funcs::IsCastable(to)) continue;
       const TestTensor x = Make(values, kOutputLayouts[Draw(0, 1) * Draw(0, 5)]);
       const Array expected = Array::Generate(to, values.dims, [&](int64_t i) {
-        return VisitDataType(to, [&]<typename T>(std::type_identity<T>) -> Scalar { return Converted<T>(values.at(i)); });
+        return VisitDataType(to, [&]<typename T>(std::type_identity<T>) -> Scalar {
+          return Converted<T>(values.at(i));
+        });
       });
       ForEachVariant({}, [&] {
         const Array found = Read(api::cast(context(), x.tensor(), to));
         for (int64_t i = 0; found != expected && i < found.numel(); ++i) {
           const auto value = found.at(i).to<double>();
-          ASSERT_TRUE(std::isnan(value) ? std::isnan(expected.at(i).to<double>())
-                                        : std::equal(found.element(i), found.element(i + 1), expected.element(i)))
+          ASSERT_TRUE(std::isnan(value)
+                          ? std::isnan(expected.at(i).to<double>())
+                          : std::equal(found.element(i), found.element(i + 1), expected.element(i)))
               << Format("%s %s gave %s %s", from, values.at(i), to, found.at(i));
         }
       });
@@ -50,17 +55,23 @@ TEST_P(Cast, RoundsOnceAndItsGradientCastsBack) {
   const DenseTensor x = Tensor<double>({1}, {1 + 0x1p-11 + 0x1p-40});
   const DenseTensor half = api::cast(context(), x, DataType::FLOAT16);
   EXPECT_EQ(Read(api::cast_grad(context(), x, half)), Array::Of<double>({1}, {1 + 0x1p-10}));
-  EXPECT_REFUSED(api::cast(context(), x, DataType::COMPLEX64), INVALID_TYPE, "cast: cannot convert to complex64");
+  EXPECT_REFUSED(api::cast(context(), x, DataType::COMPLEX64), INVALID_TYPE,
+                 "cast: cannot convert to complex64");
 }
 
 PHI_KERNEL_SUITE(Promoting, KernelTest);
 
 TEST(PromoteTypes, FollowsTheArrayApi) {
   using enum DataType;
-  for (const auto& [a, b, common] : std::vector<std::array<DataType, 3>>{
-           {INT8, UINT8, INT16}, {UINT8, INT16, INT16}, {INT32, INT64, INT64}, {BOOL, UINT8, UINT8},
-           {INT64, FLOAT16, FLOAT16}, {FLOAT16, BFLOAT16, FLOAT32}, {BFLOAT16, FLOAT64, FLOAT64},
-           {FLOAT32, COMPLEX64, UNDEFINED}}) {
+  for (const auto& [a, b, common] :
+       std::vector<std::array<DataType, 3>>{{INT8, UINT8, INT16},
+                                            {UINT8, INT16, INT16},
+                                            {INT32, INT64, INT64},
+                                            {BOOL, UINT8, UINT8},
+                                            {INT64, FLOAT16, FLOAT16},
+                                            {FLOAT16, BFLOAT16, FLOAT32},
+                                            {BFLOAT16, FLOAT64, FLOAT64},
+                                            {FLOAT32, COMPLEX64, UNDEFINED}}) {
     EXPECT_EQ(PromoteTypes(a, b), common);
     EXPECT_EQ(PromoteTypes(b, a), common);
   }
@@ -68,12 +79,15 @@ TEST(PromoteTypes, FollowsTheArrayApi) {
 
 TEST_P(Promoting, MixedTensorsAndNumbersMeetInOneDtype) {
   const DenseTensor bytes = Tensor<uint8_t>({2}, {200, 1});
-  EXPECT_EQ(Read(api::add(context(), bytes, Tensor<int8_t>({}, {-3}))), Array::Of<int16_t>({2}, {197, -2}));
+  EXPECT_EQ(Read(api::add(context(), bytes, Tensor<int8_t>({}, {-3}))),
+            Array::Of<int16_t>({2}, {197, -2}));
   EXPECT_EQ(Read(api::subtract(context(), 255, bytes)), Array::Of<uint8_t>({2}, {55, 254}));
   EXPECT_EQ(Read(api::multiply(context(), bytes, 0.5)), Array::Of<float>({2}, {100, 0.5}));
   EXPECT_EQ(Read(api::add(context(), Tensor<double>({}, {1}), 0.1)), Array::Of<double>({}, {1.1}));
-  EXPECT_EQ(Read(api::where(context(), api::less_than(context(), bytes, 7), 1, 2)), Array::Of<int64_t>({2}, {2, 1}));
-  EXPECT_REFUSED(api::add(context(), bytes, 256), INVALID_ARGUMENT, "add: the number 256 does not fit in uint8");
+  EXPECT_EQ(Read(api::where(context(), api::less_than(context(), bytes, 7), 1, 2)),
+            Array::Of<int64_t>({2}, {2, 1}));
+  EXPECT_REFUSED(api::add(context(), bytes, 256), INVALID_ARGUMENT,
+                 "add: the number 256 does not fit in uint8");
   EXPECT_REFUSED(api::add(context(), bytes, Make(DataType::COMPLEX64, {}).tensor()), INVALID_TYPE,
                  "add: uint8 and complex64 have no common dtype");
 }

@@ -5,7 +5,6 @@
 #include <limits>
 #include <map>
 
-#include "phi/core/kernel_factory.h"
 #include "phi/core/op_schema.h"
 #include "tests/harness/elementwise_reference.h"
 #include "tests/harness/kernel_test.h"
@@ -36,14 +35,6 @@ class FormulaTest : public KernelTest {
  protected:
   FormulaTest(const OpSchema& op, Backend backend) : op_(op), backend_(backend) {}
   Backend backend() const override { return backend_; }
-
-  std::vector<DataType> DataTypes(const OpSchema& op) const {
-    std::vector<DataType> dtypes;
-    for (const KernelKey key : KernelFactory::Instance().SelectKernelSet(op.kernel).keys()) {
-      if (key.backend() == backend_) dtypes.push_back(key.dtype());
-    }
-    return dtypes;
-  }
 
   // Inputs in random layouts. Of an op's inputs, only the condition of `where` comes before the
   // typed one.
@@ -89,7 +80,7 @@ class MatchesReference : public FormulaTest {
   MatchesReference(const OpSchema& op, Backend backend) : FormulaTest(op, backend) {}
 
   void TestBody() override {
-    for (const DataType dtype : DataTypes(op_)) {
+    for (const DataType dtype : DataTypesOf(op_.kernel)) {
       for (const auto& shapes : kShapes) {
         SCOPED_TRACE(Format("%s, shapes %s and %s", dtype, shapes[0], shapes[1]));
         const std::vector<TestTensor> inputs =
@@ -114,7 +105,8 @@ class MatchesReference : public FormulaTest {
   // Integers are small, so that references in double are exact, and never a zero divisor.
   Scalar DrawValue(DataType dtype) {
     if (dtype == DataType::BOOL) return Draw(0, 1);
-    if (!IsFloating(dtype)) return Draw(1, 5) * (dtype == DataType::UINT8 || Draw(0, 1) == 0 ? 1 : -1);
+    if (!IsFloating(dtype))
+      return Draw(1, 5) * (dtype == DataType::UINT8 || Draw(0, 1) == 0 ? 1 : -1);
     constexpr double kInfinity = std::numeric_limits<double>::infinity();
     constexpr std::array kSpecial = {
         0.0,  -0.0,  1.0,       -1.0,       1e-40,
@@ -184,7 +176,8 @@ class GradientMatchesDifferences : public FormulaTest {
       Run(gradient, DataType::FLOAT64, tensors, outputs);
       for (size_t k = 0; k < grads.size(); ++k)
         CheckInput(inputs, inputs.size() - grads.size() + k, weights, Read(grads[k]));
-      for (const DataType dtype : DataTypes(gradient)) CheckNarrower(gradient, dtype, tensors);
+      for (const DataType dtype : DataTypesOf(gradient.kernel))
+        CheckNarrower(gradient, dtype, tensors);
     }
   }
 
@@ -202,12 +195,14 @@ class GradientMatchesDifferences : public FormulaTest {
     for (size_t k = 0; k < gradient.outputs.size(); ++k) {
       const auto compute = [&](DataType type, const std::map<std::string, DenseTensor>& given) {
         DenseTensor grad;
-        std::vector<KernelContext::Output> outputs(gradient.outputs.size(), static_cast<DenseTensor*>(nullptr));
+        std::vector<KernelContext::Output> outputs(gradient.outputs.size(),
+                                                   static_cast<DenseTensor*>(nullptr));
         outputs[k] = &grad;
         Run(gradient, type, given, outputs);
         return Read(grad);
       };
-      EXPECT_TRUE(IsClose(compute(dtype, narrow), NumbersOf(compute(DataType::FLOAT64, wide)), 20)) << dtype;
+      EXPECT_TRUE(IsClose(compute(dtype, narrow), NumbersOf(compute(DataType::FLOAT64, wide)), 20))
+          << dtype;
     }
   }
 
@@ -232,7 +227,8 @@ class GradientMatchesDifferences : public FormulaTest {
       for (int64_t j = 0; j < weights.numel(); ++j) {
         is_in_domain &= !std::isnan(above[j]);
         if (std::isnan(above[j])) continue;
-        expected += weights.at(j).to<double>() * static_cast<double>(above[j] - below[j]) / (2 * kStep);
+        expected +=
+            weights.at(j).to<double>() * static_cast<double>(above[j] - below[j]) / (2 * kStep);
       }
       // Outside the op's domain there is nothing to compare with.
       if (!is_in_domain && (expected == 0 || std::isnan(found.at(i).to<double>()))) continue;

@@ -12,9 +12,10 @@ namespace {
 
 // Each op, and the kind of reduction that it is.
 const std::map<std::string, std::string> kKinds = {
-    {"sum", "sum"},       {"sum_raw", "sum"},   {"mean", "mean"}, {"prod", "prod"},
-    {"max", "max"},       {"max_raw", "max"},   {"amax", "max"},  {"min", "min"},
-    {"min_raw", "min"},   {"amin", "min"},      {"all", "all"},   {"any", "any"},
+    {"sum", "sum"},       {"sum_raw", "sum"},   {"mean", "mean"},
+    {"prod", "prod"},     {"max", "max"},       {"max_raw", "max"},
+    {"amax", "max"},      {"min", "min"},       {"min_raw", "min"},
+    {"amin", "min"},      {"all", "all"},       {"any", "any"},
     {"argmax", "argmax"}, {"argmin", "argmin"}, {"logsumexp", "logsumexp"}};
 
 class Reduction : public ReduceTest {
@@ -26,7 +27,8 @@ class Reduction : public ReduceTest {
   void TestBody() override {
     ForEachCase(op_.kernel, false, [&](const ReduceCase& shape, DataType dtype) {
       if (kind_.starts_with("arg") && shape.axes.size() > 1) return;
-      const TestTensor x = Make(DrawTerms(kind_, dtype, shape.dims, Draw(0, 1) == 0, random()), DrawLayout());
+      const TestTensor x =
+          Make(DrawTerms(kind_, dtype, shape.dims, Draw(0, 1) == 0, random()), DrawLayout());
       const bool keepdim = Draw(0, 1) == 0;
       op_.inputs.size() == 1 ? CheckValues(shape, x, keepdim) : CheckGradient(shape, x, keepdim);
     });
@@ -45,7 +47,8 @@ class Reduction : public ReduceTest {
       if (std::holds_alternative<std::vector<int64_t>>(value)) value = shape.axes;
       if (std::holds_alternative<std::vector<int>>(value))
         value = std::vector<int>(shape.axes.begin(), shape.axes.end());
-      if (std::holds_alternative<Scalar>(value)) value = Scalar(shape.axes.empty() ? 0 : shape.axes[0]);
+      if (std::holds_alternative<Scalar>(value))
+        value = Scalar(shape.axes.empty() ? 0 : shape.axes[0]);
     }
     return attributes;
   }
@@ -53,7 +56,8 @@ class Reduction : public ReduceTest {
   void CheckValues(const ReduceCase& shape, const TestTensor& x, bool keepdim) {
     const Numbers values = NumbersOf(x.values());
     Numbers expected;
-    for (const auto& group : shape.Groups()) expected.push_back(Reduced(kind_, Picked(values, group)));
+    for (const auto& group : shape.Groups())
+      expected.push_back(Reduced(kind_, Picked(values, group)));
     DataType dtype = x.tensor().dtype();
     if (kind_ == "all" || kind_ == "any") dtype = DataType::BOOL;
     if (kind_.starts_with("arg") || ((kind_ == "sum" || kind_ == "prod") && !IsFloating(dtype)))
@@ -73,7 +77,8 @@ class Reduction : public ReduceTest {
     size_t result = 0;
     for (const auto& group : shape.Groups()) {
       const Numbers derivatives = Derivatives(kind_, Picked(values, group));
-      for (size_t i = 0; i < group.size(); ++i) expected[group[i]] = derivatives[i] * weights[result];
+      for (size_t i = 0; i < group.size(); ++i)
+        expected[group[i]] = derivatives[i] * weights[result];
       ++result;
     }
     std::vector<KernelContext::Input> inputs(op_.inputs.size(), &out_grad.tensor());
@@ -94,9 +99,10 @@ class Reduction : public ReduceTest {
     const auto kind = kKinds.find(name.substr(0, name.rfind("_grad")));
     if (kind == kKinds.end()) continue;
     for (const Backend backend : {Backend::CPU, Backend::GPU}) {
-      testing::RegisterTest(
-          op.name, Format("MatchesReference/%s", backend).c_str(), nullptr, nullptr, __FILE__,
-          __LINE__, [&op, kind, backend]() -> ReduceTest* { return new Reduction(op, kind->second, backend); });
+      testing::RegisterTest(op.name, Format("MatchesReference/%s", backend).c_str(), nullptr,
+                            nullptr, __FILE__, __LINE__, [&op, kind, backend]() -> ReduceTest* {
+                              return new Reduction(op, kind->second, backend);
+                            });
     }
   }
   return true;

@@ -100,3 +100,20 @@ def test_devices_must_agree(torch, gpu):
 def test_an_op_with_no_input_follows_its_dtype_and_place(torch, device):
     out = pk.full([2], 1.5, torch.bfloat16, torch.device(device))
     assert (out.dtype, out.device.type, out.tolist()) == (torch.bfloat16, device, [1.5, 1.5])
+
+
+def test_reductions_and_segments_replay_in_a_graph(torch, gpu):
+    x = torch.rand(6, 150_001, device=gpu)
+    ranges = torch.tensor([[0, 150_001], [5, 9]], device=gpu)
+
+    def step():
+        sums = pk.reduce_slice_sum(x, ranges, 1)
+        return pk.sum(x), pk.softmax(x), sums, pk.reduce_slice_max_grad(x, ranges, sums, sums, 1)
+
+    graph = torch.cuda.CUDAGraph()
+    with torch.cuda.graph(graph):
+        captured = step()
+    x.uniform_()
+    ranges.copy_(ranges.flip(0) + 3)
+    graph.replay()
+    assert all(map(torch.equal, captured, step()))

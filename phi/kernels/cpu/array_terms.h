@@ -22,35 +22,41 @@ template <typename Body>
   for (int lane = 0; lane < kFoldLanes; ++lane) body(lane);
 }
 
-// A primitive reducer's totals, in the compiler's vector types, since it keeps an array in memory and
-// stalls on reading that back in halves.
+// A primitive reducer's totals, in the compiler's vector types, since it keeps an array in memory
+// and stalls on reading that back in halves.
 template <typename Folder>
 struct FoldLanes {
   using C = typename Folder::Total;
 
   [[gnu::always_inline]] void Set(const C* totals) {
     funcs::ForEachConstant<0, kVectors>([&](auto k) PHI_INLINE_LAMBDA {
-      vectors[k] = reinterpret_cast<const Vector*>(totals)[k];
+      vectors[k] = reinterpret_cast<const UnalignedVector*>(totals)[k].vector;
     });
   }
 
   [[gnu::always_inline]] void Add(const FoldLanes& other) {
-    funcs::ForEachConstant<0, kVectors>([&](auto k) PHI_INLINE_LAMBDA { Combine(vectors[k], other.vectors[k]); });
+    funcs::ForEachConstant<0, kVectors>(
+        [&](auto k) PHI_INLINE_LAMBDA { Combine(vectors[k], other.vectors[k]); });
   }
 
   [[gnu::always_inline]] C Total() const {
     Vector all = vectors[0];
-    funcs::ForEachConstant<1, kVectors>([&](auto k) PHI_INLINE_LAMBDA { Combine(all, vectors[k]); });
+    funcs::ForEachConstant<1, kVectors>([&](auto k)
+                                            PHI_INLINE_LAMBDA { Combine(all, vectors[k]); });
     Halve<kWidth / 2>(all, std::make_integer_sequence<int, kWidth>());
     return static_cast<C>(all[0]);
   }
 
   // Sums and products of integers wrap.
   using Lane = std::conditional_t<std::is_same_v<Folder, funcs::Sum<int64_t>> ||
-                                      std::is_same_v<Folder, funcs::Product<int64_t>>, uint64_t, C>;
+                                      std::is_same_v<Folder, funcs::Product<int64_t>>,
+                                  uint64_t, C>;
   static constexpr int kWidth = std::min<int>(kFoldLanes, 32 / sizeof(C));
   static constexpr int kVectors = kFoldLanes / kWidth;
-  using Vector [[gnu::vector_size(kWidth * sizeof(C)), gnu::may_alias, gnu::aligned(1)]] = Lane;
+  using Vector [[gnu::vector_size(kWidth * sizeof(C))]] = Lane;
+  struct [[gnu::packed, gnu::may_alias]] UnalignedVector {
+    Vector vector;
+  };
 
   [[gnu::always_inline]] static void Combine(Vector& a, const Vector& b) {
     if constexpr (std::is_same_v<Folder, funcs::Sum<C>>) {
@@ -64,7 +70,8 @@ struct FoldLanes {
   }
 
   template <int kDistance, int... kIndices>
-  [[gnu::always_inline]] static void Halve(Vector& all, std::integer_sequence<int, kIndices...> indices) {
+  [[gnu::always_inline]] static void Halve(Vector& all,
+                                           std::integer_sequence<int, kIndices...> indices) {
     const Vector swapped = __builtin_shufflevector(all, all, (kIndices ^ kDistance)...);
     Combine(all, swapped);
     if constexpr (kDistance > 1) Halve<kDistance / 2>(all, indices);
@@ -80,7 +87,8 @@ struct ArrayTerms {
   [[gnu::always_inline]] typename Folder::Total Fold(const Map& map) const {
     const auto load = [&](int64_t first, auto skipped) PHI_INLINE_LAMBDA {
       FoldLanes<Folder> lanes;
-      if constexpr (std::is_same_v<Map, funcs::Itself> && std::is_same_v<decltype(skipped), std::false_type>) {
+      if constexpr (std::is_same_v<Map, funcs::Itself> &&
+                    std::is_same_v<decltype(skipped), std::false_type>) {
         lanes.Set(terms + first);
         return lanes;
       }

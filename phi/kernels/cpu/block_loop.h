@@ -21,13 +21,17 @@ using InBlock = std::conditional_t<std::is_same_v<T, bool>, uint8_t, T>;
 template <typename Shape, bool kStores = true>
 class BlockLoop {
  public:
-  explicit BlockLoop(void* const* blocks) { std::copy_n(blocks, Shape::kOperands, arrays_.begin()); }
+  explicit BlockLoop(void* const* blocks) {
+    std::copy_n(blocks, Shape::kOperands, arrays_.begin());
+  }
 
   template <typename Compute>
-  [[gnu::always_inline]] void Run([[maybe_unused]] Isa isa, int64_t count, const Compute& compute) const {
+  [[gnu::always_inline]] void Run([[maybe_unused]] Isa isa, int64_t count,
+                                  const Compute& compute) const {
     int64_t done = 0;
 #ifdef __x86_64__
-    if constexpr (std::is_same_v<C, float> && std::ranges::count(Shape::kTypes.dtypes, DataType::FLOAT16) > 0) {
+    if constexpr (std::is_same_v<C, float> &&
+                  std::ranges::count(Shape::kTypes.dtypes, DataType::FLOAT16) > 0) {
       if (isa != Isa::kBaseline)
         done = isa == Isa::kAvx512 ? RunVectors<16>(count, compute) : RunVectors<8>(count, compute);
     }

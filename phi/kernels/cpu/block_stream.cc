@@ -124,7 +124,8 @@ void BlockStream::PrefetchOtherLines(int64_t count) const {
   for (int64_t column = column_ + columns_ahead_; count > 0; line += line_step_) {
     const int64_t part = std::min(count, length_ - column);
     if (part > 0) {
-      PrefetchBytes(line + (step_ > 0 ? column : column + part - 1) * step_, part * std::abs(step_));
+      PrefetchBytes(line + (step_ > 0 ? column : column + part - 1) * step_,
+                    part * std::abs(step_));
       count -= part;
     }
     column = std::max<int64_t>(column - length_, 0);

@@ -7,8 +7,8 @@
 #include "phi/kernels/cpu/tuning.h"
 #include "phi/kernels/funcs/functor.h"
 
-// The CPU's engines work in blocks. Shared code shows each operand's next block as a plain array, so
-// an op adds only one loop over such arrays.
+// The CPU's engines work in blocks. Shared code shows each operand's next block as a plain array,
+// so an op adds only one loop over such arrays.
 namespace phi::inline v1::cpu {
 
 // Lines of elements in a tensor. Strides count bytes.
@@ -35,9 +35,7 @@ class BlockStream {
   // The next `count` elements of an input.
   void* Read(int64_t count);
   // Where to put the next `count` elements of an output, before Write().
-  void* Claim(int64_t count) {
-    return IsInLine(count) && !is_large_ ? address() : buffer_;
-  }
+  void* Claim(int64_t count) { return IsInLine(count) && !is_large_ ? address() : buffer_; }
   void Write(int64_t count);
 
  private:

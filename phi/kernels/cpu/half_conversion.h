@@ -8,25 +8,33 @@
 // file of kernels.
 namespace phi::inline v1::cpu {
 
+template <typename Vector>
+struct [[gnu::packed, gnu::may_alias]] Unaligned {
+  Vector vector;
+};
+
 template <int kLanes>
 struct HalfVector;
 
 #ifdef __x86_64__
-#define PHI_HALF_VECTOR(kLanes, target)                                                          \
-  template <>                                                                                    \
-  struct HalfVector<kLanes> {                                                                    \
-    using Floats [[gnu::vector_size(4 * kLanes), gnu::may_alias, gnu::aligned(1)]] = float;      \
-    using Halves [[gnu::vector_size(2 * kLanes), gnu::may_alias, gnu::aligned(1)]] = uint16_t;   \
-    [[target]] static void Widen(float* floats, const float16* halves) {                         \
-      Floats wide;                                                                               \
-      asm("vcvtph2ps %1, %0" : "=v"(wide) : "m"(*reinterpret_cast<const Halves*>(halves)));      \
-      *reinterpret_cast<Floats*>(floats) = wide;                                                 \
-    }                                                                                            \
-    [[target]] static void Round(float16* halves, const float* floats) {                         \
-      Halves narrow;                                                                             \
-      asm("vcvtps2ph $0, %1, %0" : "=v"(narrow) : "v"(*reinterpret_cast<const Floats*>(floats))); \
-      *reinterpret_cast<Halves*>(halves) = narrow;                                               \
-    }                                                                                            \
+#define PHI_HALF_VECTOR(kLanes, target)                                               \
+  template <>                                                                         \
+  struct HalfVector<kLanes> {                                                         \
+    using Floats [[gnu::vector_size(4 * kLanes)]] = float;                            \
+    using Halves [[gnu::vector_size(2 * kLanes)]] = uint16_t;                         \
+    [[target]] static void Widen(float* floats, const float16* halves) {              \
+      Floats wide;                                                                    \
+      asm("vcvtph2ps %1, %0"                                                          \
+          : "=v"(wide)                                                                \
+          : "m"(*reinterpret_cast<const Unaligned<Halves>*>(halves)));                \
+      reinterpret_cast<Unaligned<Floats>*>(floats)->vector = wide;                    \
+    }                                                                                 \
+    [[target]] static void Round(float16* halves, const float* floats) {              \
+      const Floats wide = reinterpret_cast<const Unaligned<Floats>*>(floats)->vector; \
+      Halves narrow;                                                                  \
+      asm("vcvtps2ph $0, %1, %0" : "=v"(narrow) : "v"(wide));                         \
+      reinterpret_cast<Unaligned<Halves>*>(halves)->vector = narrow;                  \
+    }                                                                                 \
   };
 PHI_HALF_VECTOR(8, PHI_TARGET_AVX2)
 PHI_HALF_VECTOR(16, PHI_TARGET_AVX512)

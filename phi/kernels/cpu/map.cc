@@ -44,10 +44,14 @@ class MapRun {
   void RunSteps(const OperandLoop& loop, int64_t begin, int64_t end) const {
     Blocks blocks(loop, types_, block_, is_large_, context_.isa());
     // Blocks end where a streamed output has a cache line's edge, or a line of its own does.
-    const int64_t line = is_large_ && loop.inner().size >= block_ && !loop.IsDense(0, types_.width(0)) ? loop.inner().size : 0;
+    const int64_t line =
+        is_large_ && loop.inner().size >= block_ && !loop.IsDense(0, types_.width(0))
+            ? loop.inner().size
+            : 0;
     const int64_t skew = is_large_ ? OffsetInLine(loop.base[0]) / types_.width(0) : 0;
     for (int64_t count = 0; begin < end; begin += count) {
-      count = line > 0 ? std::min(block_, line - begin % line) : block_ - ((begin + skew) & (block_ - 1));
+      count = line > 0 ? std::min(block_, line - begin % line)
+                       : block_ - ((begin + skew) & (block_ - 1));
       count = std::min(count, end - begin);
       PADDLE_ENFORCE(!functor_.apply(functor_.functor, blocks.Open(begin, count), count),
                      errors::InvalidArgument("an integer was divided by zero"));
@@ -60,8 +64,10 @@ class MapRun {
   void RunPanels(int axis) const {
     routing_.Record("tile", loop_.rank);
     const int last = loop_.rank - 1;
-    const int64_t columns = std::min(loop_.axes[last].size, routing_.act_large() ? 24 : kPanelBytes / types_.widest());
-    const int64_t rows = std::min(loop_.axes[axis].size, std::max(kPanelRows, kPanelRows * block_ / columns));
+    const int64_t columns =
+        std::min(loop_.axes[last].size, routing_.act_large() ? 24 : kPanelBytes / types_.widest());
+    const int64_t rows =
+        std::min(loop_.axes[axis].size, std::max(kPanelRows, kPanelRows * block_ / columns));
     OperandLoop corners = loop_;
     for (const auto& [which, size] : {std::pair(axis, rows), std::pair(last, columns)}) {
       corners.axes[which].size = CeilDiv(corners.axes[which].size, size);
@@ -144,7 +150,8 @@ void RunByTable(const CPUContext& context, const OperandLoop& loop, const BlockF
 
 void RunBlocks(const CPUContext& context, const OperandLoop& loop, const BlockFunctor& functor) {
   const funcs::OperandTypes& types = functor.types;
-  if (functor.is_costly && types.count == 2 && types.outputs == 1 && types.width(0) == 2 && types.width(1) == 2 &&
+  if (functor.is_costly && types.count == 2 && types.outputs == 1 && types.width(0) == 2 &&
+      types.width(1) == 2 &&
       funcs::Routing(context.route_probe()).Wants("table", loop.count() >= kTableFromElements)) {
     return RunByTable(context, loop, functor);
   }

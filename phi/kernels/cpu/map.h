@@ -27,7 +27,8 @@ template <typename Functor>
   using C = typename Functor::C;
   const Functor functor = *static_cast<const Functor*>(erased);
   bool failed = false;
-  BlockLoop<typename Functor::Shape>(blocks).Run(isa, count,
+  BlockLoop<typename Functor::Shape>(blocks).Run(
+      isa, count,
       [&](int64_t /*i*/, C* out, const C* in) PHI_INLINE_LAMBDA { functor(out, in, failed); });
   return failed;
 }
@@ -38,9 +39,9 @@ namespace phi::inline v1::funcs {
 
 template <typename Functor>
 void RunMap(const CPUContext& context, const OperandLoop& loop, const Functor& functor) {
-  cpu::RunBlocks(
-      context, loop,
-      {cpu::Vectorized<&cpu::ApplyToBlock<Functor>>::For(context.isa()), &functor, Functor::kTypes, Functor::kIsCostly});
+  cpu::RunBlocks(context, loop,
+                 {cpu::Vectorized<&cpu::ApplyToBlock<Functor>>::For(context.isa()), &functor,
+                  Functor::kTypes, Functor::kIsCostly});
 }
 
 }  // namespace phi::inline v1::funcs

@@ -15,13 +15,14 @@ inline void PrefetchBytes(const std::byte* begin, int64_t bytes) {
   }
 }
 
-// For a loop that is about to read `kCount` elements, and will go on in order. A few prefetches at a
-// time overlap with its arithmetic; a whole block's at once would stall it.
+// For a loop that is about to read `kCount` elements, and will go on in order. A few prefetches at
+// a time overlap with its arithmetic; a whole block's at once would stall it.
 template <int kCount, typename T>
 [[gnu::always_inline]] inline void PrefetchAhead(const T* next) {
 #pragma GCC unroll 16
   for (size_t at = 0; at < kCount * sizeof(T); at += kCacheLine)
-    __builtin_prefetch(reinterpret_cast<const void*>(reinterpret_cast<uintptr_t>(next) + kPrefetchBytes + at));
+    __builtin_prefetch(
+        reinterpret_cast<const void*>(reinterpret_cast<uintptr_t>(next) + kPrefetchBytes + at));
 }
 
 // Calls body(begin, end) on pieces of `kCount`, as many as a prefetch should cover.

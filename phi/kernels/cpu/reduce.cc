@@ -33,7 +33,7 @@ class ReduceRun {
   void Run() const {
     const int64_t slabs_each = WindowReducer::BlockOf(program_) / (rows_ * columns_);
     const bool in_blocks = slabs_each > 0 && (columns_ == 1 || rows_ <= kLeafRows);
-    in_blocks && routing_.Wants("slabs", true) ? RunSlabs(slabs_each) : RunWindows();
+    in_blocks&& routing_.Wants("slabs", true) ? RunSlabs(slabs_each) : RunWindows();
   }
 
  private:
@@ -70,11 +70,11 @@ class ReduceRun {
     const int64_t strips = CeilDiv(columns_, strip);
     // A split has many rows, which keeps the partial totals under 5% of the input.
     const int64_t fewest_rows =
-        routing_.act_large() ? 3
-                             : std::max(24 * bytes, kGrainBytes / program_.term_bytes / strip);
+        routing_.act_large() ? 3 : std::max(24 * bytes, kGrainBytes / program_.term_bytes / strip);
     const int64_t wanted =
         std::clamp<int64_t>(rows_ / fewest_rows, 1, CeilDiv(kReduceItems, slabs_ * strips));
-    const int64_t rows_each = funcs::RoundUp(CeilDiv(rows_, wanted), routing_.act_large() ? 1 : kLeafRows);
+    const int64_t rows_each =
+        funcs::RoundUp(CeilDiv(rows_, wanted), routing_.act_large() ? 1 : kLeafRows);
     const int64_t splits = CeilDiv(rows_, rows_each);
     const int64_t outputs = slabs_ * columns_;
 

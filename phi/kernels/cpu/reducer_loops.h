@@ -46,26 +46,33 @@ struct ReducerLoops {
     for (int64_t i = 0; i < count; ++i) static_cast<Total*>(totals)[i] = Reducer::Identity();
   }
 
-  [[gnu::always_inline]] static void Combine(Isa /*isa*/, void* erased, const void* others, int64_t count) {
+  [[gnu::always_inline]] static void Combine(Isa /*isa*/, void* erased, const void* others,
+                                             int64_t count) {
     Total* __restrict totals = static_cast<Total*>(erased);
     for (int64_t i = 0; i < count; ++i)
       totals[i] = Reducer::Combine(totals[i], static_cast<const Total*>(others)[i]);
   }
 
-  [[gnu::always_inline]] static void Absorb(Isa /*isa*/, void* erased_totals, const void* erased_terms,
-                                            const TermShape& given) {
+  [[gnu::always_inline]] static void Absorb(Isa /*isa*/, void* erased_totals,
+                                            const void* erased_terms, const TermShape& given) {
     const TermShape shape = given;
     auto* totals = static_cast<Total*>(erased_totals);
     const auto* terms = static_cast<const C*>(erased_terms);
     if (shape.columns > 1) {
       for (int64_t slab = 0; slab < shape.slabs; ++slab, totals += shape.columns) {
-        for (int64_t row = 0; row < shape.rows; ++row, terms += shape.columns)
+        int64_t row = 0;
+        if constexpr (std::is_same_v<Reducer, funcs::Sum<C>>) {
+          for (; row + 4 <= shape.rows; row += 4, terms += 4 * shape.columns)
+            AbsorbFourRows(totals, terms, shape.columns);
+        }
+        for (; row < shape.rows; ++row, terms += shape.columns)
           AbsorbEach<1>(totals, terms, 1, shape.columns, shape.position + row);
       }
     } else if (shape.rows >= kFoldLanes) {
       for (int64_t slab = 0; slab < shape.slabs; ++slab, terms += shape.rows) {
         PrefetchAhead<2 * kFoldLanes>(terms + shape.rows - kFoldLanes);
-        totals[slab] = Reducer::Absorb(totals[slab], ArrayTerms<C>{terms, shape.rows, shape.position});
+        totals[slab] =
+            Reducer::Absorb(totals[slab], ArrayTerms<C>{terms, shape.rows, shape.position});
       }
     } else {
       // With a known length, the compiler loads whole vectors and sorts them out by shuffles.
@@ -79,8 +86,8 @@ struct ReducerLoops {
     }
   }
 
-  [[gnu::always_inline]] static void Results(Isa /*isa*/, void* block, DataType dtype, const void* erased,
-                                             int64_t divisor, int64_t count) {
+  [[gnu::always_inline]] static void Results(Isa /*isa*/, void* block, DataType dtype,
+                                             const void* erased, int64_t divisor, int64_t count) {
     const auto* totals = static_cast<const Total*>(erased);
     using Result = decltype(Reducer::Result(*totals, divisor));
     const auto fill = [&]<typename T>(T* results) PHI_INLINE_LAMBDA {
@@ -105,6 +112,17 @@ struct ReducerLoops {
   }
 
  private:
+  [[gnu::always_inline]] static void AbsorbFourRows(C* totals, const C* terms, int64_t columns) {
+    PrefetchBytes(reinterpret_cast<const std::byte*>(terms) + kPrefetchBytes,
+                  4 * columns * sizeof(C));
+    PHI_NO_DEPENDENCE
+    for (int64_t i = 0; i < columns; ++i) {
+      const C upper = Reducer::Combine(terms[i], terms[i + columns]);
+      const C lower = Reducer::Combine(terms[i + 2 * columns], terms[i + 3 * columns]);
+      totals[i] = Reducer::Combine(totals[i], Reducer::Combine(upper, lower));
+    }
+  }
+
   // Total i takes kRun terms from terms[i * stride].
   template <int kRun>
   [[gnu::always_inline]] static void AbsorbEach(Total* __restrict totals, const C* __restrict terms,
@@ -133,8 +151,8 @@ template <typename Program>
 struct ProgramLoops {
   using C = typename Program::C;
   using Total = funcs::TotalOf<Program>;
-  using Shape = typename Program::Shape;
 
+  template <typename Shape>
   [[gnu::always_inline]] static const void* Terms(Isa isa, const void* erased, void* const* blocks,
                                                   void* buffer, int64_t count) {
     if constexpr (requires { Program::kTermIsInput; } &&
@@ -142,14 +160,16 @@ struct ProgramLoops {
       return blocks[Shape::kOutputs];
     } else {
       const Program program = *static_cast<const Program*>(erased);
-      BlockLoop<Shape, !funcs::kSpreads<Program>>(blocks).Run(isa, count, [&](int64_t i, C* out, const C* in) PHI_INLINE_LAMBDA {
+      BlockLoop<Shape, !funcs::kSpreads<Program>>(blocks).Run(
+          isa, count, [&](int64_t i, C* out, const C* in) PHI_INLINE_LAMBDA {
             static_cast<C*>(buffer)[i] = program.Term(out, in);
           });
       return buffer;
     }
   }
 
-  [[gnu::always_inline]] static void Settle(Isa /*isa*/, const void* program, void* erased, int64_t count) {
+  [[gnu::always_inline]] static void Settle(Isa /*isa*/, const void* program, void* erased,
+                                            int64_t count) {
     auto* totals = static_cast<Total*>(erased);
     for (int64_t i = 0; i < count; ++i)
       totals[i] = static_cast<const Program*>(program)->Settle(totals[i]);
@@ -158,20 +178,22 @@ struct ProgramLoops {
   [[gnu::always_inline]] static void Spread(Isa isa, const void* erased, void* const* blocks,
                                             const void* totals, int64_t count) {
     const Program program = *static_cast<const Program*>(erased);
-    BlockLoop<Shape>(blocks).Run(isa, count, [&](int64_t i, C* out, const C* in) PHI_INLINE_LAMBDA {
-      program.Spread(out, in, static_cast<const Total*>(totals)[i]);
-    });
+    BlockLoop<typename Program::Shape>(blocks).Run(
+        isa, count, [&](int64_t i, C* out, const C* in) PHI_INLINE_LAMBDA {
+          program.Spread(out, in, static_cast<const Total*>(totals)[i]);
+        });
   }
 };
 
-template <typename Program>
+// `Shape` may leave out inputs that the terms do not depend on.
+template <typename Program, typename Shape = typename Program::Shape>
 BlockProgram LoopsOf(const Program& program, Isa isa) {
   using Reducer = ReducerLoops<typename Program::Reducer>;
   BlockProgram loops = {&program,
-                        Program::kTypes,
+                        Shape::kTypes,
                         sizeof(typename Program::C),
                         sizeof(funcs::TotalOf<Program>),
-                        Vectorized<&ProgramLoops<Program>::Terms>::For(isa),
+                        Vectorized<&ProgramLoops<Program>::template Terms<Shape>>::For(isa),
                         Vectorized<&Reducer::Clear>::For(isa),
                         Vectorized<&Reducer::Absorb>::For(isa),
                         Vectorized<&Reducer::Combine>::For(isa),

@@ -7,7 +7,7 @@
 
 // Before a loop whose iterations do not touch each other's memory.
 #ifdef __clang__
-#define PHI_NO_DEPENDENCE 
+#define PHI_NO_DEPENDENCE
 #else
 #define PHI_NO_DEPENDENCE _Pragma("GCC ivdep")
 #endif

@@ -30,7 +30,8 @@ void WindowReducer::GatherSlabs(int64_t start, const TermShape& shape, std::byte
 
 void WindowReducer::GatherLeaf(const Window& window, std::byte* totals) {
   program_.clear(totals, window.columns);
-  const int64_t together = window.columns == window.pitch ? std::max<int64_t>(block_ / window.pitch, 1) : 1;
+  const int64_t together =
+      window.columns == window.pitch ? std::max<int64_t>(block_ / window.pitch, 1) : 1;
   for (int64_t row = 0; row < window.rows; row += together) {
     const int64_t rows = std::min(together, window.rows - row);
     for (int64_t column = 0; column < window.columns; column += block_) {
@@ -62,7 +63,8 @@ void WindowReducer::Gather(const Window& window, std::byte* totals) {
     const int64_t whole = window.rows / copies;
     const int64_t left = (window.rows - whole * copies) * columns;
     const Window wide = {window.start, whole, copies * columns, copies * columns};
-    GatherPairwise(wide, kLeafRows, each_, Spare(whole > kLeafRows ? std::bit_width<uint64_t>(whole) * wide.columns : 0));
+    GatherPairwise(wide, kLeafRows, each_,
+                   Spare(whole > kLeafRows ? std::bit_width<uint64_t>(whole) * wide.columns : 0));
     if (left > 0)
       program_.absorb(each_, Terms(window.start + whole * wide.pitch, left), {1, 1, left, 0});
     CombineRows(program_, each_, copies, columns);
@@ -70,13 +72,16 @@ void WindowReducer::Gather(const Window& window, std::byte* totals) {
     return;
   }
   const int64_t leaf_rows = window.pitch == 1 ? kLeafRows / 4 * block_ : kLeafRows;
-  GatherPairwise(window, leaf_rows, totals,
-                 Spare(window.rows > leaf_rows ? std::bit_width<uint64_t>(window.rows / leaf_rows) * columns : 0));
+  GatherPairwise(
+      window, leaf_rows, totals,
+      Spare(window.rows > leaf_rows ? std::bit_width<uint64_t>(window.rows / leaf_rows) * columns
+                                    : 0));
 }
 
 std::byte* WindowReducer::Spare(int64_t totals) {
   const int64_t bytes = totals * program_.total_bytes;
-  if (bytes > spare_bytes_) spare_ = std::make_unique_for_overwrite<std::byte[]>(spare_bytes_ = bytes);
+  if (bytes > spare_bytes_)
+    spare_ = std::make_unique_for_overwrite<std::byte[]>(spare_bytes_ = bytes);
   return spare_.get();
 }
 
@@ -98,7 +103,8 @@ void WindowReducer::SpreadSlabs(int64_t start, const TermShape& shape, const std
 }
 
 void WindowReducer::Spread(const Window& window, const std::byte* settled) {
-  const int64_t together = window.columns == window.pitch ? std::min(block_ / window.pitch, window.rows) : 1;
+  const int64_t together =
+      window.columns == window.pitch ? std::min(block_ / window.pitch, window.rows) : 1;
   if (together > 1) {
     SpreadSlabs(window.start, {1, together, window.columns, 0}, settled);
     for (int64_t row = together; row < window.rows; row += together) {
@@ -110,7 +116,8 @@ void WindowReducer::Spread(const Window& window, const std::byte* settled) {
   for (int64_t row = 0; row < window.rows; ++row) {
     for (int64_t column = 0; column < window.columns; column += block_) {
       SpreadBlock(window.start + row * window.pitch + column,
-                  std::min(block_, window.columns - column), settled + column * program_.total_bytes);
+                  std::min(block_, window.columns - column),
+                  settled + column * program_.total_bytes);
     }
   }
 }
@@ -133,7 +140,8 @@ void ResultWriter::Write(int64_t first, int64_t count, const std::byte* totals, 
   const int64_t block = kBlockBytes / SizeOf(dtype_);
   for (int64_t done = 0; done < count; done += block) {
     const int64_t part = std::min(block, count - done);
-    program_.results(stream_.Claim(part), dtype_, totals + done * program_.total_bytes, divisor, part);
+    program_.results(stream_.Claim(part), dtype_, totals + done * program_.total_bytes, divisor,
+                     part);
     stream_.Write(part);
   }
 }

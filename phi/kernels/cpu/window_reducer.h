@@ -31,7 +31,8 @@ class WindowReducer {
                 bool is_large, Isa isa);
 
   static int64_t BlockOf(const BlockProgram& program) {
-    return std::min({kBlockBytes / program.types.widest(), 2 * kBlockBytes / program.term_bytes, kMostTerms});
+    return std::min(
+        {kBlockBytes / program.types.widest(), 2 * kBlockBytes / program.term_bytes, kMostTerms});
   }
 
   // Long windows are halved, so that a sum's error does not grow with their length.

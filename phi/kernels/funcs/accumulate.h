@@ -5,7 +5,8 @@
 #include "phi/common/macros.h"
 #include "phi/kernels/funcs/reduce_job.h"
 
-// Sums in every dtype. Integers wrap, and a sum of bools that is stored as bool is their logical or.
+// Sums in every dtype. Integers wrap, and a sum of bools that is stored as bool is their logical
+// or.
 namespace phi::inline v1::funcs {
 
 // destination += source, for tensors of one shape and dtype.
@@ -15,7 +16,8 @@ PHI_API void AddInto(const Context& context, const DenseTensor& destination,
 
 // Sums `source` over the axes along which `destination`, of the same dtype, broadcasts to it.
 template <typename Context>
-PHI_API void SumTo(const Context& context, const DenseTensor& destination, const DenseTensor& source);
+PHI_API void SumTo(const Context& context, const DenseTensor& destination,
+                   const DenseTensor& source);
 
 // Sums the job's one operand, of a dtype that kernels compute with: integers in int64, and floats
 // in float or, if either side is float64, in double.

@@ -5,6 +5,7 @@
 #include "phi/kernels/funcs/copy.h"
 #include "phi/kernels/funcs/engines.h"
 #include "phi/kernels/funcs/operands.h"
+#include "phi/kernels/funcs/reduce_programs.h"
 
 namespace phi::inline v1::funcs {
 
@@ -23,12 +24,18 @@ inline DataType AsAddable(DataType dtype, std::initializer_list<int> operands, O
     for (const int operand : operands) parts.stride[operand] = SizeOf(dtype) / 2;
   }
   switch (dtype) {
-    case DataType::COMPLEX64: return DataType::FLOAT32;
-    case DataType::COMPLEX128: return DataType::FLOAT64;
-    case DataType::UINT16: return DataType::INT16;
-    case DataType::UINT32: return DataType::INT32;
-    case DataType::UINT64: return DataType::INT64;
-    default: return dtype;
+    case DataType::COMPLEX64:
+      return DataType::FLOAT32;
+    case DataType::COMPLEX128:
+      return DataType::FLOAT64;
+    case DataType::UINT16:
+      return DataType::INT16;
+    case DataType::UINT32:
+      return DataType::INT32;
+    case DataType::UINT64:
+      return DataType::INT64;
+    default:
+      return dtype;
   }
 }
 
@@ -36,19 +43,21 @@ template <typename Context>
 void AddInto(const Context& context, const DenseTensor& destination, const DenseTensor& source) {
   if (source.numel() == 0) return;
   OperandLoop loop = LoopOver(source.dims(), {&destination}, {&destination, &source});
-  VisitDataType(AsAddable(source.dtype(), {0, 1, 2}, &loop), [&]<typename T>(std::type_identity<T>) {
-    if constexpr (kIsCastable<T>) RunMap(context, FollowOutput(loop, 0), AddIntoFunctor<T>{});
-  });
+  VisitDataType(AsAddable(source.dtype(), {0, 1, 2}, &loop),
+                [&]<typename T>(std::type_identity<T>) {
+                  if constexpr (kIsCastable<T>)
+                    RunMap(context, FollowOutput(loop, 0), AddIntoFunctor<T>{});
+                });
 }
 
 template <typename Context>
 void RunSum(const Context& context, ReduceJob& job, DataType dtype) {
   VisitDataType(dtype, [&]<typename T>(std::type_identity<T>) {
     if constexpr (kIsCastable<T> && std::is_integral_v<T>) {
-      RunReduce(context, job, Elements<T, Sum<int64_t>>{});
+      RunReduce(context, job, Sums<T>{});
     } else if constexpr (kIsCastable<T> && sizeof(T) > 1) {
       job.dtype == DataType::FLOAT64 ? RunReduce(context, job, Elements<T, Sum<double>>{})
-                                     : RunReduce(context, job, Elements<T, Sum<ComputeType<T>>>{});
+                                     : RunReduce(context, job, Sums<T>{});
     }
   });
 }

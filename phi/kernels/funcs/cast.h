@@ -8,8 +8,7 @@ namespace phi::inline v1::funcs {
 
 // The dtypes that kernels compute with, and the float8 ones.
 template <typename T>
-inline constexpr bool kIsCastable =
-    !kIsComplex<T> && (!std::is_unsigned_v<T> || sizeof(T) == 1);
+inline constexpr bool kIsCastable = !kIsComplex<T> && (!std::is_unsigned_v<T> || sizeof(T) == 1);
 
 inline bool IsCastable(DataType dtype) {
   return dtype != DataType::UNDEFINED &&
@@ -18,7 +17,8 @@ inline bool IsCastable(DataType dtype) {
 
 // The source broadcasts to the destination. Both dtypes are castable.
 template <typename Context>
-PHI_API void Cast(const Context& context, const DenseTensor& destination, const DenseTensor& source);
+PHI_API void Cast(const Context& context, const DenseTensor& destination,
+                  const DenseTensor& source);
 
 template <typename Context>
 DenseTensor CastTo(const Context& context, const DenseTensor& source, DataType dtype) {

@@ -5,8 +5,8 @@
 #include "phi/kernels/funcs/functor.h"
 #include "phi/kernels/funcs/reduce_job.h"
 
-// Each engine's entry for each device. The definitions are in cpu/*.h, and in gpu/*.cuh, from which
-// a .cu file instantiates them for the functors in use.
+// The elementwise and reduce engines' entries. The definitions are in cpu/*.h, and in gpu/*.cuh,
+// from which a .cu file instantiates them for the functors in use.
 namespace phi::inline v1::funcs {
 
 // The loop has at least one axis, and no empty one.

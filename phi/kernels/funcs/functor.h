@@ -52,7 +52,8 @@ struct FunctorShape {
   // Whether it calls exp or the like, so that looking its results up may be faster.
   static constexpr bool kIsCostly = false;
   // What `failed` stands for. A GPU reports it later, so an op's functor puts its name in front.
-  static constexpr DataError kFailure = {ErrorCode::INVALID_ARGUMENT, "an integer was divided by zero"};
+  static constexpr DataError kFailure = {ErrorCode::INVALID_ARGUMENT,
+                                         "an integer was divided by zero"};
 };
 
 // Calls visit(std::integral_constant<int, k>()) for k in [kBegin, kEnd).

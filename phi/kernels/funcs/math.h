@@ -32,7 +32,7 @@ PHI_INLINE To Convert(From value) {
   if constexpr (kIsFloat<From> && std::is_integral_v<To> && !std::is_same_v<To, bool>) {
     constexpr To kHighest = std::numeric_limits<To>::max();
     constexpr auto kLowest = static_cast<From>(std::numeric_limits<To>::min());
-    constexpr From kBeyond = 2 * static_cast<From>(kHighest / 2 + 1);
+    constexpr From kBeyond = 2 * static_cast<From>((kHighest >> 1) + 1);
     const From inside = value < kLowest ? kLowest : value < kBeyond ? value : 0;
     return value >= kBeyond ? kHighest : static_cast<To>(inside);
   } else if constexpr (kIsSmallFloat<To> && sizeof(From) <= 2) {

@@ -40,7 +40,8 @@ struct ReducedOutput : Functor::Shape {
     bool failed = false;
     functor(out, in, failed);
     C term = out[0];
-    ForEachConstant<1, Functor::kOutputs>([&](auto k) PHI_INLINE_LAMBDA { term = k == output ? out[k] : term; });
+    ForEachConstant<1, Functor::kOutputs>(
+        [&](auto k) PHI_INLINE_LAMBDA { term = k == output ? out[k] : term; });
     return term;
   }
 

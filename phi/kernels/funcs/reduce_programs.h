@@ -5,9 +5,13 @@
 // The programs of the reductions, their gradients and softmax. The segment ops run them too.
 namespace phi::inline v1::funcs {
 
-// Integers and bools are multiplied in int64.
+// Integers and bools are added and multiplied in int64.
 template <typename T>
-using Products = Elements<T, Product<std::conditional_t<std::is_integral_v<T>, int64_t, ComputeType<T>>>>;
+using Widened = std::conditional_t<std::is_integral_v<T>, int64_t, ComputeType<T>>;
+template <typename T>
+using Sums = Elements<T, Sum<Widened<T>>>;
+template <typename T>
+using Products = Elements<T, Product<Widened<T>>>;
 template <typename T, bool kIsMax>
 using Extremes = Elements<T, Extreme<ComputeType<T>, kIsMax>>;
 template <typename T, bool kIsMax>
@@ -45,7 +49,9 @@ struct Softmax : Spreading<SumOfExpFor<T>, T, T, Factor...> {
   using C = ComputeType<T>;
   using Total = typename SumOfExpFor<T>::Total;
 
-  PHI_INLINE Total Settle(Total total) const { return {total.largest, 1 / SumOfExpFor<T>::SumOrNaN(total)}; }
+  PHI_INLINE Total Settle(Total total) const {
+    return {total.largest, 1 / SumOfExpFor<T>::SumOrNaN(total)};
+  }
   PHI_INLINE void Spread(C* out, const C* in, Total settled) const {
     out[0] = math::ExpOfTerm<kIsSmallFloat<T>>(in[0] - settled.largest) * settled.sum;
     if constexpr (sizeof...(Factor) > 0) out[0] *= in[1];
@@ -57,7 +63,9 @@ struct LogSoftmax : Spreading<SumOfExpFor<T>, T, T> {
   using C = ComputeType<T>;
   using Total = typename SumOfExpFor<T>::Total;
 
-  PHI_INLINE Total Settle(Total total) const { return {total.largest, math::Log(SumOfExpFor<T>::SumOrNaN(total))}; }
+  PHI_INLINE Total Settle(Total total) const {
+    return {total.largest, math::Log(SumOfExpFor<T>::SumOrNaN(total))};
+  }
   PHI_INLINE void Spread(C* out, const C* in, Total settled) const {
     out[0] = (in[0] - settled.largest) - settled.sum;
   }
@@ -88,6 +96,7 @@ template <typename T, bool kIsMax>
 struct ExtremeGrad : Spreading<CountedExtreme<ComputeType<T>, kIsMax>, T, T, T> {
   using C = ComputeType<T>;
   using Total = typename CountedExtreme<C, kIsMax>::Total;
+  static constexpr bool kLastInputIsPerRange = true;
 
   PHI_INLINE Total Settle(Total total) const { return {total.best, 1 / total.count}; }
   PHI_INLINE void Spread(C* out, const C* in, Total settled) const {
@@ -99,8 +108,12 @@ struct ExtremeGrad : Spreading<CountedExtreme<ComputeType<T>, kIsMax>, T, T, T> 
 template <typename T>
 struct ProductGrad : Spreading<SplitProduct<ComputeType<T>>, T, T, T> {
   using C = ComputeType<T>;
+  static constexpr bool kLastInputIsPerRange = true;
+
   PHI_INLINE void Spread(C* out, const C* in, typename SplitProduct<C>::Total total) const {
-    out[0] = in[1] * (in[0] == total.smallest ? total.rest : total.rest / in[0] * total.smallest);
+    // Another factor's zero wins even if the rest has overflowed.
+    const C rest = total.smallest == 0 && std::isinf(total.rest) ? 1 : total.rest;
+    out[0] = in[1] * (in[0] == total.smallest ? total.rest : rest / in[0] * total.smallest);
   }
 };
 
@@ -108,7 +121,9 @@ struct ProductGrad : Spreading<SplitProduct<ComputeType<T>>, T, T, T> {
 template <typename T>
 struct Divided : FunctorShape<ComputeType<T>, 1, T, T> {
   using C = ComputeType<T>;
-  PHI_INLINE void operator()(C* out, const C* in, bool& /*failed*/) const { out[0] = in[0] / divisor; }
+  PHI_INLINE void operator()(C* out, const C* in, bool& /*failed*/) const {
+    out[0] = in[0] / divisor;
+  }
 
   C divisor;
 };

@@ -19,7 +19,9 @@ namespace phi::inline v1::funcs {
 
 struct Itself {
   template <typename C>
-  PHI_INLINE C operator()(C term) const { return term; }
+  PHI_INLINE C operator()(C term) const {
+    return term;
+  }
 };
 
 // A reducer whose total is one number of the terms' type.
@@ -42,7 +44,8 @@ struct Sum : Primitive<Sum<C>, C> {
   static PHI_INLINE C Combine(C a, C b) { return math::Add(a, b); }
   // A divisor makes it a mean. That of integers truncates.
   static PHI_INLINE C Result(C total, int64_t divisor) {
-    return divisor == 1 || (divisor == 0 && !math::kIsFloat<C>) ? total : static_cast<C>(total / divisor);
+    return divisor == 1 || (divisor == 0 && !math::kIsFloat<C>) ? total
+                                                                : static_cast<C>(total / divisor);
   }
 };
 
@@ -96,7 +99,8 @@ struct ArgExtreme {
   static PHI_INLINE Total Absorb(Total total, const Terms& terms) {
     const C best = Best::Absorb(total.best, terms);
     if (!Best::Beats(best, total.best)) return total;
-    return {best, terms.Find([best](C term) PHI_INLINE_LAMBDA { return !Best::Beats(best, term); })};
+    return {best,
+            terms.Find([best](C term) PHI_INLINE_LAMBDA { return !Best::Beats(best, term); })};
   }
   static PHI_INLINE int64_t Result(Total total, int64_t /*divisor*/) { return total.position; }
 };
@@ -123,8 +127,10 @@ struct CountedExtreme {
   template <typename Terms>
   static PHI_INLINE Total Absorb(Total total, const Terms& terms) {
     const C best = Best::Absorb(total.best, terms);
-    return {best, CountAt(best, total) + terms.template Fold<Sum<C>>(
-                                             [best](C term) PHI_INLINE_LAMBDA { return CountAt(best, {term, 1}); })};
+    return {best,
+            CountAt(best, total) + terms.template Fold<Sum<C>>([best](C term) PHI_INLINE_LAMBDA {
+              return CountAt(best, {term, 1});
+            })};
   }
 };
 
@@ -173,8 +179,8 @@ struct SumOfExp {
     const C largest = Max<C>::Absorb(total.largest, terms);
     // Infinity minus itself would be NaN.
     const C shift = largest == Max<C>::Identity() ? 0 : largest;
-    const C added =
-        terms.template Fold<Sum<C>>([shift](C term) PHI_INLINE_LAMBDA { return math::ExpOfTerm<kRough>(term - shift); });
+    const C added = terms.template Fold<Sum<C>>(
+        [shift](C term) PHI_INLINE_LAMBDA { return math::ExpOfTerm<kRough>(term - shift); });
     return {largest, std::fma(total.sum, math::ExpOfTerm<kRough>(total.largest - shift), added)};
   }
   static PHI_INLINE C SumOrNaN(Total total) { return total.sum + (total.largest - total.largest); }

@@ -39,13 +39,16 @@ PHI_INLINE float RealPow(float a, float b) {
 
 template <bool kRough = false, typename C>
 PHI_INLINE C Exp(C a) {
-  if constexpr (kRough) return PHI_MATH_BY_DEVICE(__expf(a), (vector_math::Exp<float, vector_math::kRoughExpTerms>(a)));
+  if constexpr (kRough)
+    return PHI_MATH_BY_DEVICE(__expf(a), (vector_math::Exp<float, vector_math::kRoughExpTerms>(a)));
   return PHI_MATH_BY_DEVICE(std::exp, vector_math::Exp)(a);
 }
 
 template <bool kRough, typename C>
 PHI_INLINE C ExpOfNegative(C a) {
-  return PHI_MATH_BY_DEVICE(Exp<kRough>, (vector_math::ExpOfNegative<C, kRough ? vector_math::kRoughExpTerms : vector_math::Format<C>::kExpTerms>))(a);
+  return PHI_MATH_BY_DEVICE(
+      Exp<kRough>, (vector_math::ExpOfNegative < C,
+                    kRough ? vector_math::kRoughExpTerms : vector_math::Format<C>::kExpTerms >))(a);
 }
 #undef PHI_MATH_BY_DEVICE
 

@@ -131,7 +131,7 @@ template <typename C>
 PHI_INLINE C Log1p(C a) {
   const C sum = 1 + a;
   const C lost = (a - (sum - 1)) / sum;
-  return sum == 1 ? a : Log(sum) + (lost == lost ? lost : 0);
+  return sum == 1 ? a : Log(sum) + (std::isnan(lost) ? 0 : lost);
 }
 
 PHI_INLINE float Pow(float a, float b) {

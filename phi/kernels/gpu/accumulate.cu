@@ -1,6 +1,6 @@
+#include "phi/kernels/funcs/accumulate_impl.h"
 #include "phi/kernels/gpu/map.cuh"
 #include "phi/kernels/gpu/reduce.cuh"
-#include "phi/kernels/funcs/accumulate_impl.h"
 
 namespace phi::inline v1::funcs {
 

@@ -1,4 +1,4 @@
-#include "phi/kernels/gpu/map.cuh"
 #include "phi/kernels/funcs/cast_impl.h"
+#include "phi/kernels/gpu/map.cuh"
 
 template void phi::funcs::Cast(const GPUContext&, const DenseTensor&, const DenseTensor&);

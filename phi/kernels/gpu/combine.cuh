@@ -13,19 +13,24 @@ __device__ T* SharedMemory(int offset = 0) {
   return reinterpret_cast<T*>(shared_bytes + offset);
 }
 
-// Gives the total of each aligned group of lanes to all of them. The lanes that take part are
-// `first` apart, and the group ends at `end`. The whole warp must call it.
+// Another lane's value, which shuffle(word) fetches a word at a time.
+template <typename T, typename Shuffle>
+__device__ T Shuffled(T value, const Shuffle& shuffle) {
+  uint32_t words[(sizeof(T) + 3) / 4] = {};
+  memcpy(words, &value, sizeof(T));
+  for (uint32_t& word : words) word = shuffle(word);
+  memcpy(&value, words, sizeof(T));
+  return value;
+}
+
+// Gives the total of each aligned group of lanes to all of them. The whole warp must call it.
 template <typename Reducer>
-__device__ typename Reducer::Total CombineLanes(typename Reducer::Total total, int end,
-                                                int first = 1) {
+__device__ typename Reducer::Total CombineLanes(typename Reducer::Total total, int group) {
 #pragma unroll 1
-  for (int distance = first; distance < end; distance *= 2) {
-    uint32_t words[(sizeof(total) + 3) / 4] = {};
-    memcpy(words, &total, sizeof(total));
-    for (uint32_t& word : words) word = __shfl_xor_sync(~0U, word, distance);
-    typename Reducer::Total other;
-    memcpy(&other, words, sizeof(total));
-    total = Reducer::Combine(total, other);
+  for (int distance = 1; distance < group; distance *= 2) {
+    total = Reducer::Combine(total, Shuffled(total, [&](uint32_t word) {
+                               return __shfl_xor_sync(~0U, word, distance);
+                             }));
   }
   return total;
 }

@@ -8,8 +8,8 @@
 #include "phi/kernels/funcs/copy_job.h"
 #include "phi/kernels/funcs/eigen_slice.h"
 #include "phi/kernels/funcs/routing.h"
-#include "phi/kernels/gpu/kernel.h"
 #include "phi/kernels/funcs/transposition.h"
+#include "phi/kernels/gpu/kernel.h"
 #include "phi/kernels/gpu/weave.h"
 
 // Plain C++, so that routing and index arithmetic are tested where there is no GPU.

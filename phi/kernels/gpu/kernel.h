@@ -10,13 +10,20 @@
 namespace phi::inline v1::gpu {
 
 struct Grid {
+  enum Start : char {
+    kInTurn,
+    // It may start before the kernel ahead of it ends, and so calls WaitForKernelAhead().
+    kEarly,
+    // All its blocks run at once, and may wait for each other.
+    kAllAtOnce
+  };
+
   int64_t blocks;
   int threads = kBlockThreads;
   int shared_bytes = 0;
   // Neighbouring blocks that run together, and can read each other's shared memory.
   int cluster = 1;
-  // Whether it may start before the kernel ahead of it ends. It then calls WaitForKernelAhead().
-  bool starts_early = false;
+  Start start = kInTurn;
 };
 
 // A kernel with its types erased, so that one planner serves every functor. It brings its launcher,

@@ -2,12 +2,24 @@
 
 #include <cuda_runtime.h>
 
+#include <algorithm>
 #include <cstdint>
 
 #include "phi/backends/cuda_support.h"
 #include "phi/kernels/gpu/kernel.h"
 
 namespace phi::inline v1::gpu {
+
+// Clusters and early starts need both the device and code that was compiled for it.
+inline bool HasHopperFeatures(const GPUContext& context) {
+  return context.major_version() >= 9 && std::max({__CUDA_ARCH_LIST__}) >= 900;
+}
+
+__device__ inline void LetNextKernelStart() {
+#if __CUDA_ARCH__ >= 900
+  cudaTriggerProgrammaticLaunchCompletion();
+#endif
+}
 
 __device__ inline void WaitForKernelAhead() {
 #if __CUDA_ARCH__ >= 900
@@ -25,16 +37,21 @@ inline void LaunchEntry(const GPUContext& context, const void* entry, const Grid
   }
   cudaLaunchAttribute attribute = {cudaLaunchAttributeClusterDimension};
   attribute.val.clusterDim = {static_cast<unsigned>(grid.cluster), 1, 1};
-  if (grid.starts_early) {
+  const bool is_early = grid.start == Grid::kEarly && HasHopperFeatures(context);
+  if (is_early) {
     attribute.id = cudaLaunchAttributeProgrammaticStreamSerialization;
     attribute.val.programmaticStreamSerializationAllowed = 1;
+  } else if (grid.start == Grid::kAllAtOnce) {
+    attribute.id = cudaLaunchAttributeCooperative;
+    attribute.val.cooperative = 1;
   }
-  const cudaLaunchConfig_t config = {dim3(static_cast<unsigned>(grid.blocks)),
-                                     dim3(grid.threads),
-                                     static_cast<size_t>(grid.shared_bytes),
-                                     context.stream(),
-                                     &attribute,
-                                     grid.cluster > 1 || grid.starts_early ? 1U : 0U};
+  const cudaLaunchConfig_t config = {
+      dim3(static_cast<unsigned>(grid.blocks)),
+      dim3(grid.threads),
+      static_cast<size_t>(grid.shared_bytes),
+      context.stream(),
+      &attribute,
+      grid.cluster > 1 || is_early || grid.start == Grid::kAllAtOnce ? 1U : 0U};
   PADDLE_ENFORCE_GPU_SUCCESS(cudaLaunchKernelExC(&config, entry, args));
 }
 

@@ -45,7 +45,8 @@ namespace phi::inline v1::funcs {
 template <typename Functor>
 void RunMap(const GPUContext& context, const OperandLoop& loop, const Functor& functor) {
   gpu::RunMapKernel(context, loop, Functor::kTypes,
-                    gpu::Erase(gpu::MapKernel<Functor, gpu::LanesOf(Functor::kTypes)>), &functor, Functor::kFailure);
+                    gpu::Erase(gpu::MapKernel<Functor, gpu::LanesOf(Functor::kTypes)>), &functor,
+                    Functor::kFailure);
 }
 
 }  // namespace phi::inline v1::funcs

@@ -16,31 +16,28 @@ MapPlan PlanMap(const funcs::OperandLoop& loop, const funcs::OperandTypes& types
     if (axis < 0) continue;
     int pitch = 1;
     for (int inner = axis + 1; inner < loop.rank; ++inner) pitch *= loop.axes[inner].size;
-    const int row_bits = Knob("RB", 5);
-    const int granule = Knob("GR", 2);
-    const int tile_packs = kBlockThreads >> row_bits;
-    if (pitch < tile_packs * lanes / 2) continue;
-    // Rows that start inside a sector have one more, and so may the last.
-    const bool is_ragged = pitch % (granule * lanes) != 0 || operands.skew % (granule * lanes) != 0;
-    const int64_t across = funcs::CeilDiv(pitch / lanes + (is_ragged ? 2 * granule : 0), tile_packs);
-    plan.order = {1, pitch, operands.count / pitch, granule, row_bits, funcs::Divisor(across), nullptr, 0};
-    plan.blocks = across * funcs::CeilDiv(plan.order.rows, 1 << row_bits);
+    if (pitch < kLinePacks * lanes / 2) continue;
+    // Rows that start inside a pack have one more, and so may the last.
+    const bool is_ragged = pitch % lanes != 0 || operands.skew % lanes != 0;
+    const int64_t across = funcs::CeilDiv(pitch / lanes + (is_ragged ? 2 : 0), kLinePacks);
+    plan.order = {1, pitch, operands.count / pitch, funcs::Divisor(across), nullptr, 0};
+    plan.blocks = across * funcs::CeilDiv(plan.order.rows, kBlockThreads / kLinePacks);
     routing.Record("tile", loop.rank);
     return plan;
   }
   int streams = 0;
   bool has_short_lines = false;
   for (int k = types.outputs; k < types.count; ++k) {
-    has_short_lines |= operands.of[k].repeats && std::cmp_less(operands.of[k].columns.value(), kWarpThreads * lanes);
+    has_short_lines |= operands.of[k].repeats &&
+                       std::cmp_less(operands.of[k].columns.value(), kWarpThreads * lanes);
     if (!operands.of[k].is_contiguous) continue;
     ++streams;
     plan.order.prefetched = operands.of[k].base;
     plan.order.prefetched_width = types.width(k);
   }
-  // Further turns share the work of finding a broadcast operand, but cost memory 1% or 2%.
   const bool is_plain = streams == types.count - types.outputs;
-  plan.order.turns = !is_large || is_plain ? 1 : Knob("MT", streams == 0 ? 4 : has_short_lines ? 3 : 2);
-  if (streams != 1 || !Knob("PF", 1)) plan.order.prefetched = nullptr;
+  plan.order.turns = !is_large || is_plain ? 1 : MapTurns(streams, has_short_lines);
+  if (streams != 1) plan.order.prefetched = nullptr;
   plan.blocks = funcs::CeilDiv(packs, plan.order.turns * kBlockThreads);
   routing.Record("packs", loop.rank);
   return plan;

@@ -11,15 +11,14 @@ namespace phi::inline v1::gpu {
 struct PackOrder {
   // The flat index of a thread's first pack, which is the loop's count or more if there is none.
   template <int kLanes>
-  PHI_INLINE int FirstIndex(uint32_t block, int thread, int count, int skew) const {
+  PHI_INLINE int FirstIndex(uint32_t block, uint32_t thread, int count, int skew) const {
     if (pitch == 0) return (block * turns * kBlockThreads + thread) * kLanes - skew;
-    const int row = tiles_across.Split(block) << row_bits | thread >> (8 - row_bits);
-    const int pack = block << (8 - row_bits) | (thread & (255 >> row_bits));
+    const int row = tiles_across.Split(block) * (kBlockThreads / kLinePacks) + thread / kLinePacks;
     if (row >= rows) return count;
-    // A sector belongs to the row in which it ends.
-    const int sector = kLanes * granule;
-    const int index = ((row * pitch + skew) & -sector) + pack * kLanes;
-    return (index & -sector) + sector - skew <= (row + 1) * pitch || row + 1 == rows ? index - skew : count;
+    const int pack = block * kLinePacks + thread % kLinePacks;
+    // A pack belongs to the row in which it ends.
+    const int index = ((row * pitch + skew) & -kLanes) + pack * kLanes - skew;
+    return index + kLanes <= (row + 1) * pitch || row + 1 == rows ? index : count;
   }
 
   int turns;
@@ -27,8 +26,6 @@ struct PackOrder {
   // transposed input is read in whole sectors too.
   int pitch;
   int rows;
-  int granule;
-  int row_bits;
   funcs::Divisor tiles_across;
   // A lone contiguous input, whose one load a turn is too little to keep memory busy; or null.
   const std::byte* prefetched;

@@ -13,9 +13,11 @@ Operands<funcs::kMaxOperands> DescribeOperands(const funcs::OperandLoop& loop,
   for (int k = 0; k < types.count; ++k) {
     const int width = types.width(k);
     Operand& operand = operands.of[k] = Operand(funcs::LoopOf(loop, k), width);
-    const auto first = static_cast<int>(reinterpret_cast<uintptr_t>(operand.base) / width % (kLinePacks * lanes));
+    const auto first =
+        static_cast<int>(reinterpret_cast<uintptr_t>(operand.base) / width % (kLinePacks * lanes));
     if (operand.is_contiguous && !std::exchange(has_skew, true)) operands.skew = first;
-    if ((first - operands.skew) % std::min(lanes, funcs::kMaxWordBytes / width) != 0) operand.is_dense = 0;
+    if ((first - operands.skew) % std::min(lanes, funcs::kMaxWordBytes / width) != 0)
+      operand.is_dense = 0;
   }
   return operands;
 }

@@ -8,8 +8,8 @@
 
 namespace phi::inline v1::gpu {
 
-// One operand's pack, as it lies in memory. It is held in whole registers, so that nothing waits for
-// a load until a lane is asked for.
+// One operand's pack, as it lies in memory. It is held in whole registers, so that nothing waits
+// for a load until a lane is asked for.
 template <typename T, int kLanes>
 class PackBits {
  public:
@@ -28,7 +28,7 @@ class PackBits {
     PHI_UNROLL
     for (int lane = 0; lane < kLanes; ++lane) {
       // One instruction rounds two floats.
-      if constexpr (std::is_same_v<C, float> && kIsSmallFloat<T> && kWidth == 2) {
+      if constexpr (std::is_same_v<C, float> && kIsSmallFloat<T> && kWidth == 2 && kLanes > 1) {
         if (lane % 2 == 0) words_[lane / 2] = RoundPair(values[lane], values[lane + 1]);
       } else {
         Set(lane, BitCast<Element>(math::Convert<T>(values[lane])));
@@ -92,11 +92,10 @@ class PackBits {
   }
   static __device__ uint32_t RoundPair(float low, float high) {
     uint32_t pair;
-    if constexpr (std::is_same_v<T, float16>) {
+    if constexpr (std::is_same_v<T, float16>)
       asm("cvt.rn.f16x2.f32 %0, %1, %2;" : "=r"(pair) : "f"(high), "f"(low));
-    } else {
+    if constexpr (std::is_same_v<T, bfloat16>)
       asm("cvt.rn.bf16x2.f32 %0, %1, %2;" : "=r"(pair) : "f"(high), "f"(low));
-    }
     return pair;
   }
 
@@ -134,11 +133,12 @@ class PackBits {
     return bits;
   }
 
-  static __device__ void StoreAnywhere(PackBits bits, const Operand& operand, int index,
-                                                    int begin, int end) {
+  static __device__ void StoreAnywhere(PackBits bits, const Operand& operand, int index, int begin,
+                                       int end) {
     bool is_whole = index >= begin && index + kLanes <= end;
 #pragma unroll 1
-    for (end = min(index + kLanes, end); index < end; ++index, is_whole = false, bits.PushBack({})) {
+    for (end = min(index + kLanes, end); index < end;
+         ++index, is_whole = false, bits.PushBack({})) {
       if (index < begin) continue;
       const Operand::Place place = operand.Locate(index);
       if (is_whole && operand.has_runs && IsAligned(place.address) &&
@@ -161,7 +161,8 @@ class PackBits {
       LoadAligned(place.address);
     } else if (kWidth < 4 && is_run && place.column >= kPerWord && left >= kLanes + 2 * kPerWord) {
       LoadShifted(place.address);
-    } else if ((operand.lines.value() - 1 - place.line) * operand.columns.value() + left >= kLanes) {
+    } else if ((operand.lines.value() - 1 - place.line) * operand.columns.value() + left >=
+               kLanes) {
       LoadAcrossLines(operand, place.address, left);
     } else {
       return false;

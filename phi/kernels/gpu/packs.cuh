@@ -14,7 +14,8 @@ template <typename Shape, int kLanes, typename = std::make_integer_sequence<int,
 class Packs;
 
 template <typename Shape, int kLanes, int... kIndices>
-class Packs<Shape, kLanes, std::integer_sequence<int, kIndices...>> : OperandBits<Shape, kLanes, kIndices>... {
+class Packs<Shape, kLanes, std::integer_sequence<int, kIndices...>>
+    : OperandBits<Shape, kLanes, kIndices>... {
  public:
   using C = typename Shape::C;
   using Operands = gpu::Operands<Shape::kOperands>;
@@ -48,7 +49,8 @@ class Packs<Shape, kLanes, std::integer_sequence<int, kIndices...>> : OperandBit
       if (is_inside && operands.of[k].is_dense) {
         asm volatile("cp.async.cg.shared.global [%0], [%1], 16;"
                      :
-                     : "r"(static_cast<uint32_t>(__cvta_generic_to_shared(slot))), "l"(DenseAddress(operands, k, index)));
+                     : "r"(static_cast<uint32_t>(__cvta_generic_to_shared(slot))),
+                       "l"(DenseAddress(operands, k, index)));
       } else {
         Bits(k).Load(operands.of[k], index, operands.count, is_inside);
         Bits(k).StoreAligned(slot);
@@ -58,7 +60,8 @@ class Packs<Shape, kLanes, std::integer_sequence<int, kIndices...>> : OperandBit
   static __device__ void WaitForStash() { asm volatile("cp.async.wait_all;" ::: "memory"); }
 
   __device__ void Unstash(const std::byte* slots) {
-    ForEachInput([&](auto k) { Bits(k).LoadAligned(slots + (k - Shape::kOutputs) * funcs::kMaxWordBytes); });
+    ForEachInput(
+        [&](auto k) { Bits(k).LoadAligned(slots + (k - Shape::kOutputs) * funcs::kMaxWordBytes); });
   }
 
   // Calls compute(lane, out, in) for each lane, and keeps the outputs.
@@ -78,8 +81,7 @@ class Packs<Shape, kLanes, std::integer_sequence<int, kIndices...>> : OperandBit
   // Stores the steps in [begin, end) only.
   __device__ void Store(const Operands& operands, int index, int begin, int end) {
     ForEachOutput([&](auto k) {
-      if (operands.of[k].base != nullptr)
-        Bits(k).Store(operands.of[k], index, begin, end);
+      if (operands.of[k].base != nullptr) Bits(k).Store(operands.of[k], index, begin, end);
     });
   }
 

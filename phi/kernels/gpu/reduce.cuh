@@ -35,13 +35,6 @@ __global__ void __launch_bounds__(kMaxBlockThreads)
   }
 }
 
-inline int MaxCluster(const GPUContext& context, const Kernel& kernel) {
-  const DeviceGuard guard(context.GetPlace().GetDeviceId());
-  cudaFuncAttributes attributes = {};
-  PADDLE_ENFORCE_GPU_SUCCESS(cudaFuncGetAttributes(&attributes, kernel.entry));
-  return attributes.ptxVersion >= 90 ? Knob("CL", kPortableCluster) : 1;
-}
-
 }  // namespace phi::inline v1::gpu
 
 namespace phi::inline v1::funcs {
@@ -56,7 +49,7 @@ void RunReduce(const GPUContext& context, ReduceJob& job, const Program& program
        gpu::Erase(gpu::ReduceColumnsKernel<Program>),
        gpu::Erase(gpu::ReduceSlabsKernel<Program>),
        gpu::Erase(gpu::FinishKernel<typename Program::Reducer, kSpreads<Program>>),
-       &gpu::MaxCluster},
+       gpu::HasHopperFeatures(context) ? gpu::kPortableCluster : 1},
       &program);
 }
 

@@ -6,91 +6,130 @@
 
 namespace phi::inline v1::gpu {
 
-template <typename Program>
-__global__ void __launch_bounds__(kBlockThreads, kIsLight<Program> ? kResidentThreads / kBlockThreads : 1)
-    ReduceColumnsKernel(const __grid_constant__ Operands<Program::kOperands> operands,
-                        ColumnsGeometry shape, Program program, const __grid_constant__ Sink sink) {
+// Where a thread works. A slot is a place in the period, which starts at the aligned run that holds
+// the slab's first step.
+template <int kLanes>
+struct ColumnsPlace {
+  __device__ ColumnsPlace(const ColumnsGeometry& shape, int skew) : shape(shape), x(threadIdx.x) {
+    uint32_t strip = blockIdx.x;
+    split = shape.strips.Split(strip);
+    outer = shape.splits.Split(split);
+    y = shape.across.Split(x);
+    start = outer * shape.slab;
+    lead = start - AlignedStart(start, skew, shape.alignment);
+    first_slot = strip * shape.across.value() * kLanes;
+    width = min(shape.period - first_slot - static_cast<int>(x) * kLanes, kLanes);
+  }
+
+  __device__ bool has_work() const { return y < shape.down && width > 0; }
+  __device__ bool is_one_strip() const { return shape.strips.value() == 1; }
+
+  // Calls visit(packs, index, end of the steps that are its own) for the thread's packs.
+  template <typename Program, typename Visit>
+  __device__ void ForEachOwnPack(const Operands<Program::kOperands>& operands,
+                                 const Visit& visit) const {
+    if (!has_work()) return;
+    const int stride = shape.down * shape.period;
+    const int first =
+        start - lead + first_slot + x * kLanes + y * shape.period + split * shape.turns * stride;
+    const int slab_end = start + shape.slab;
+    const int end =
+        split + 1 == shape.splits.value() ? slab_end : min(slab_end, first + shape.turns * stride);
+    ForEachPack<Program>(
+        operands, first + (first + kLanes <= start ? stride : 0), stride, end,
+        [&](const auto& packs, int index) { visit(packs, index, min(index + width, slab_end)); });
+  }
+
+  // Turns a slot into its column, and returns which of the period's copies of that column it is.
+  __device__ uint32_t SplitSlot(uint32_t& slot) const {
+    slot += slot < lead ? shape.period - lead : -lead;
+    return shape.columns.Split(slot);
+  }
+
+  const ColumnsGeometry& shape;
+  uint32_t x;
+  int y;
+  uint32_t split;
+  uint32_t outer;
+  int start;
+  int lead;
+  int first_slot;
+  // The lanes that lie in the period.
+  int width;
+};
+
+// Leaves the block's totals in shared memory too, by slot.
+template <typename Program, int kLanes>
+__device__ void GatherColumns(const Operands<Program::kOperands>& operands,
+                              const ColumnsPlace<kLanes>& place, const Program& program,
+                              const Sink& sink) {
   using Reducer = typename Program::Reducer;
   using Total = typename Reducer::Total;
-  constexpr int kLanes = kReduceLanes<Program>;
-  uint32_t strip = blockIdx.x;
-  uint32_t split = shape.strips.Split(strip);
-  const uint32_t outer = shape.splits.Split(split);
-  uint32_t x = threadIdx.x;
-  const int y = shape.across.Split(x);
-
-  // A slot is a place in the period, which starts at the aligned run that holds the slab's first step.
-  const int start = outer * shape.slab;
-  const int lead = start - AlignedStart(start, operands.skew, shape.alignment);
-  const int first_slot = strip * shape.across.value() * kLanes;
-  const int slot = first_slot + x * kLanes;
-  const int width = min(shape.period - slot, kLanes);
-  const int stride = shape.down * shape.period;
-  const int first = start - lead + slot + y * shape.period + split * shape.turns * stride;
-  const bool has_work = y < shape.down && width > 0;
-  const bool is_last = split + 1 == shape.splits.value();
-  const int end = !has_work ? first : is_last ? start + shape.slab : min(start + shape.slab, first + shape.turns * stride);
-  const auto for_each_pack = [&](const auto& visit) {
-    ForEachPack<Program>(operands, first + (first + kLanes <= start ? stride : 0), stride, end, [&](const auto& packs, int index) {
-      visit(packs, index, min(index + width, start + shape.slab));
-    });
-  };
-  // Which column a slot has, and which of the period's copies of it.
-  const auto split_slot = [&](uint32_t& column) {
-    column += column < lead ? shape.period - lead : -lead;
-    if (column >= shape.period) column -= shape.period;
-    return shape.columns.Split(column);
-  };
+  const ColumnsGeometry& shape = place.shape;
+  Total totals[kLanes];
+  for (Total& total : totals) total = Reducer::Identity();
+  place.template ForEachOwnPack<Program>(operands, [&](const auto& packs, int index, int end) {
+    const PackTerms<Program> pack(program, operands, packs, index, place.start, end);
+    const bool is_whole = index >= place.start && index + kLanes <= end;
+    PHI_UNROLL
+    for (int lane = 0; lane < kLanes; ++lane) {
+      if (!is_whole && (index + lane < place.start || index + lane >= end)) continue;
+      uint32_t step = index + lane - place.start;
+      const int64_t position = sink.position + shape.columns.Split(step);
+      totals[lane] = Reducer::Combine(totals[lane], Reducer::Of(pack.terms[lane], position));
+    }
+  });
 
   // With one strip, the copies of a column are added up here too.
-  const int columns = shape.strips.value() == 1 ? shape.columns.value() : min(shape.period - first_slot, shape.across.value() * kLanes);
-  const int pitch = shape.strips.value() == 1 ? shape.period : columns;
-  Total* const matrix = SharedMemory<Total>();
-  Total totals[kLanes];
-  if (!funcs::kSpreads<Program> || sink.phase != Sink::kSpread) {
-    for (Total& total : totals) total = Reducer::Identity();
-    for_each_pack([&](const auto& packs, int index, int pack_end) {
-      const PackTerms<Program> pack(program, operands, packs, index, start, pack_end);
-      const bool is_whole = index >= start && index + kLanes <= pack_end;
-      const auto add = [&](int lane) {
-        uint32_t step = index + lane - start;
-        const int64_t position = sink.position + shape.columns.Split(step);
-        totals[lane] = Reducer::Combine(totals[lane], Reducer::Of(pack.terms[lane], position));
-      };
-      PHI_UNROLL
-      for (int lane = 0; lane < kLanes; ++lane) {
-        if (is_whole || (index + lane >= start && index + lane < pack_end)) add(lane);
-      }
-    });
-    PHI_UNROLL
-    for (int lane = 0; lane < kLanes; ++lane) {
-      if (has_work && lane < width) matrix[y * pitch + x * kLanes + lane] = totals[lane];
-    }
-    CombineRows<Reducer>(matrix, shape.down * (pitch / columns), columns);
-    const int copies = shape.strips.value() == 1 ? 1 : shape.period / shape.columns.value();
-#pragma unroll 1
-    for (int i = threadIdx.x; i < columns; i += blockDim.x) {
-      uint32_t column = first_slot + i;
-      const int copy = split_slot(column);
-      sink.Deliver<Program>(matrix[i], outer * shape.columns.value() + column,
-                            split * copies + (copies > 1 ? copy : 0));
-    }
+  const int pitch =
+      min(shape.period - place.first_slot, static_cast<int>(shape.across.value()) * kLanes);
+  const int columns = place.is_one_strip() ? shape.columns.value() : pitch;
+  auto* const matrix = SharedMemory<Total>();
+  PHI_UNROLL
+  for (int lane = 0; lane < kLanes; ++lane) {
+    if (place.has_work() && lane < place.width)
+      matrix[place.y * pitch + place.x * kLanes + lane] = totals[lane];
   }
+  CombineRows<Reducer>(matrix, shape.down * (pitch / columns), columns);
+  const int copies = place.is_one_strip() ? 1 : shape.period / shape.columns.value();
+#pragma unroll 1
+  for (int i = threadIdx.x; i < columns; i += blockDim.x) {
+    uint32_t column = place.first_slot + i;
+    const int copy = place.SplitSlot(column);
+    sink.Deliver<Program>(matrix[i], place.outer * shape.columns.value() + column,
+                          place.split * copies + (copies > 1 ? copy : 0));
+  }
+}
+
+template <typename Program>
+__global__ void __launch_bounds__(kBlockThreads,
+                                  kIsLight<Program> ? kResidentThreads / kBlockThreads : 1)
+    ReduceColumnsKernel(const __grid_constant__ Operands<Program::kOperands> operands,
+                        const __grid_constant__ ColumnsGeometry shape, Program program,
+                        const __grid_constant__ Sink sink) {
+  using Total = funcs::TotalOf<Program>;
+  constexpr int kLanes = kReduceLanes<Program>;
+  const ColumnsPlace<kLanes> place(shape, operands.skew);
+  if (!funcs::kSpreads<Program> || sink.phase != Sink::kSpread)
+    GatherColumns(operands, place, program, sink);
   if constexpr (funcs::kSpreads<Program>) {
-    if (!has_work || sink.phase == Sink::kGather) return;
+    if (!place.has_work() || sink.phase == Sink::kGather) return;
+    Total totals[kLanes];
     PHI_UNROLL
     for (int lane = 0; lane < kLanes; ++lane) {
-      uint32_t place = x * kLanes + min(lane, width - 1);
-      uint32_t column = first_slot + place;
-      split_slot(column);
-      if (shape.strips.value() == 1) shape.columns.Split(place);
-      totals[lane] = program.Settle(
-          sink.phase == Sink::kSpread
-              ? static_cast<const Total*>(sink.partials)[outer * shape.columns.value() + column]
-              : matrix[place]);
+      uint32_t own = place.x * kLanes + min(lane, place.width - 1);
+      uint32_t column = place.first_slot + own;
+      place.SplitSlot(column);
+      if (place.is_one_strip()) shape.columns.Split(own);
+      totals[lane] =
+          program.Settle(sink.phase == Sink::kSpread
+                             ? static_cast<const Total*>(
+                                   sink.partials)[place.outer * shape.columns.value() + column]
+                             : SharedMemory<Total>()[own]);
     }
-    for_each_pack([&](const auto& packs, int index, int pack_end) {
-      SpreadPack(program, operands, packs, index, start, pack_end, [&](int lane) { return totals[lane]; });
+    place.template ForEachOwnPack<Program>(operands, [&](const auto& packs, int index, int end) {
+      SpreadPack(program, operands, packs, index, place.start, end,
+                 [&](int lane) { return totals[lane]; });
     });
   }
 }

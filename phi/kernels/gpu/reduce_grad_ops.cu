@@ -1,6 +1,6 @@
 // The GPU kernels of phi/kernels/reduce_grad.h.
-#include "phi/kernels/gpu/map.cuh"
 #include "phi/kernels/funcs/reduce_programs.h"
+#include "phi/kernels/gpu/map.cuh"
 #include "phi/kernels/gpu/reduce.cuh"
 
 namespace phi::inline v1 {

@@ -69,19 +69,17 @@ class Launcher {
   Part Plan(OperandLoop loop, bool is_whole) const {
     const ReduceTraits& traits = kernels_.traits;
     const funcs::ReduceShape shape =
-        funcs::Regroup(&loop, routing_.act_large() ? 2 : Knob("ML", 16) * traits.lanes);
-    int max_cluster = is_whole ? 1 : 0;
-    if (is_whole && traits.spreads && shape.length > kMaxBlockThreads)
-      max_cluster = kernels_.max_cluster(context_, kernels_.rows);
+        funcs::Regroup(&loop, routing_.act_large() ? 2 : kMinLinePacks * traits.lanes);
+    const int max_cluster = is_whole ? kernels_.max_cluster : 0;
     Part part = {DescribeOperands(loop, traits.types, traits.lanes),
-                 PlanReduce(shape, traits, context_.multiprocessor_count(),
-                            max_cluster, routing_),
+                 PlanReduce(shape, traits, context_.multiprocessor_count(), max_cluster, routing_),
                  shape.terms()};
     for (int k = 0; part.plan.route == route::kColumns && k < traits.types.count; ++k) {
       const ColumnsGeometry& columns = part.plan.geometry.columns;
       Operand& operand = part.operands.of[k];
       if (columns.alignment == 1) operand.is_dense = 0;
-      operand.is_periodic = !operand.has_planes && operand.line_step == 0 && columns.period % operand.columns.value() == 0;
+      operand.is_periodic = !operand.has_planes && operand.line_step == 0 &&
+                            columns.period % operand.columns.value() == 0;
     }
     routing_.Record(part.plan.route, loop.rank);
     return part;
@@ -102,7 +100,13 @@ class Launcher {
   void RunParts(std::span<const Part> parts, const OperandLoop& loop) const {
     const funcs::StridedLoop<1> totals = funcs::LoopOfTotals(loop);
     const auto outputs = static_cast<int>(totals.count());
-    Sink sink = {nullptr, outputs, Sink::kBoth, 0, job_.divisor, job_.dtype, Operand(totals, SizeOf(job_.dtype))};
+    Sink sink = {nullptr,
+                 outputs,
+                 Sink::kBoth,
+                 0,
+                 job_.divisor,
+                 job_.dtype,
+                 Operand(totals, SizeOf(job_.dtype))};
     int splits = 0;
     for (const Part& part : parts) splits += part.plan.splits;
     if (splits == 1) return Launch(parts[0], sink);
@@ -129,10 +133,11 @@ class Launcher {
            (across > 8 || sink.outputs < across * context_.multiprocessor_count())) {
       across /= 2;
     }
-    const auto down = static_cast<int>(std::bit_ceil(static_cast<unsigned>(funcs::CeilDiv(splits, 4))));
+    const auto down =
+        static_cast<int>(std::bit_ceil(static_cast<unsigned>(funcs::CeilDiv(splits, 4))));
     const int threads = std::clamp(across * down, kWarpThreads, kMaxBlockThreads);
-    kernels_.finish(context_, {funcs::CeilDiv(sink.outputs, across), threads, 0, 1, Knob("PDL", 1) != 0}, &sink, &splits,
-                    &across);
+    kernels_.finish(context_, {funcs::CeilDiv(sink.outputs, across), threads, 0, 1, Grid::kEarly},
+                    &sink, &splits, &across);
   }
 
   const GPUContext& context_;

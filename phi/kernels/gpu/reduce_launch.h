@@ -13,8 +13,8 @@ struct Sink {
 
   template <typename Reducer>
   PHI_INLINE void StoreResult(typename Reducer::Total total, uint32_t output) const {
-    std::byte* address = results.is_dense ? results.base + output * results.step
-                                          : results.Locate(output).address;
+    std::byte* address =
+        results.is_dense ? results.base + output * results.step : results.Locate(output).address;
     funcs::StoreAs(dtype, address, Reducer::Result(total, divisor));
   }
 
@@ -45,7 +45,7 @@ struct ReduceKernels {
   Kernel slabs;
   // Combines partial totals.
   Kernel finish;
-  int (*max_cluster)(const GPUContext& context, const Kernel& kernel);
+  int max_cluster;
 };
 
 PHI_API void RunReduceKernels(const GPUContext& context, funcs::ReduceJob& job,

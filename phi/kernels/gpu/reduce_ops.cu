@@ -4,11 +4,11 @@
 
 namespace phi::inline v1 {
 
-#define PHI_OF_NUMBERS(NAME, T)                          \
-  PHI_INSTANTIATE_REDUCE(funcs::Products<T>);           \
-  PHI_INSTANTIATE_REDUCE(funcs::Extremes<T, true>);     \
-  PHI_INSTANTIATE_REDUCE(funcs::Extremes<T, false>);    \
-  PHI_INSTANTIATE_REDUCE(funcs::ArgExtremes<T, true>);  \
+#define PHI_OF_NUMBERS(NAME, T)                        \
+  PHI_INSTANTIATE_REDUCE(funcs::Products<T>);          \
+  PHI_INSTANTIATE_REDUCE(funcs::Extremes<T, true>);    \
+  PHI_INSTANTIATE_REDUCE(funcs::Extremes<T, false>);   \
+  PHI_INSTANTIATE_REDUCE(funcs::ArgExtremes<T, true>); \
   PHI_INSTANTIATE_REDUCE(funcs::ArgExtremes<T, false>);
 PHI_FOR_EACH_NUMERIC_TYPE(PHI_OF_NUMBERS)
 PHI_INSTANTIATE_REDUCE(funcs::Products<bool>);
@@ -16,8 +16,8 @@ PHI_INSTANTIATE_REDUCE(funcs::Products<bool>);
 #define PHI_OF_FLOATS(NAME, T) PHI_INSTANTIATE_REDUCE(funcs::LogSumExp<T>);
 PHI_FOR_EACH_FLOATING_TYPE(PHI_OF_FLOATS)
 
-#define PHI_OF_BITS(Bits)                               \
-  PHI_INSTANTIATE_REDUCE(funcs::Truths<Bits, true>);    \
+#define PHI_OF_BITS(Bits)                            \
+  PHI_INSTANTIATE_REDUCE(funcs::Truths<Bits, true>); \
   PHI_INSTANTIATE_REDUCE(funcs::Truths<Bits, false>)
 PHI_OF_BITS(uint8_t);
 PHI_OF_BITS(uint16_t);

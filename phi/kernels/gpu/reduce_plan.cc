@@ -30,16 +30,23 @@ class Planner {
     const int64_t row_bytes = packs * inputs * funcs::kMaxWordBytes;
     const int spare_bytes = (kMaxBlockThreads + 2 * kLinePacks) * inputs * funcs::kMaxWordBytes;
     const bool stashes = traits_.spreads && shape_.lines == 1 && max_cluster > 0 &&
-                         row_bytes <= max_cluster * (kMostSharedBytes - spare_bytes) && !acts_large_;
+                         row_bytes <= max_cluster * (kMostSharedBytes - spare_bytes) &&
+                         !acts_large_;
     int cluster = 1;
-    while (stashes && cluster < max_cluster && row_bytes > cluster * Knob("SK", 64) * 1024) cluster *= 2;
+    while (stashes && cluster < max_cluster && row_bytes > cluster * kStashBytes) cluster *= 2;
 
     int64_t across = 1;
     int64_t down = 1;
-    const auto turns = [&] { return CeilDiv(packs, across * cluster) * CeilDiv(shape_.lines, down); };
+    const auto turns = [&] {
+      return CeilDiv(packs, across * cluster) * CeilDiv(shape_.lines, down);
+    };
     const auto is_idle = [&] { return shape_.outputs() * across * down < resident_threads_; };
-    while (across < kWarpThreads && packs >= 2 * across * (is_idle() ? 1 : Knob("RMIN", across < 8 ? 2 : 4))) across *= 2;
-    const int most_turns = stashes ? std::max(Knob("ST", packs > 1024 ? 20 : 10) / inputs, 1) : Knob("RT", is_light_ ? 16 : 4);
+    while (across < kWarpThreads &&
+           packs >= 2 * across * (is_idle() ? 1 : (across < kLinePacks ? 2 : kReduceBatch)))
+      across *= 2;
+    const int most_turns = stashes     ? StashTurns(packs) / inputs
+                           : is_light_ ? kLightTurns
+                                       : kBriefTurns;
     const bool is_small = shape_.outputs() * shape_.terms() <= kOneKernelSteps;
     const int most_threads = stashes || (is_small && is_light_) ? kMaxBlockThreads : kBlockThreads;
     while (across * down < most_threads && turns() > (is_idle() ? 2 : most_turns))
@@ -49,15 +56,17 @@ class Planner {
     const int64_t splits = stashes ? cluster : Splits(shape_.outputs() * group, turns(), turns());
     const int64_t lines_each = RoundUp(CeilDiv(shape_.lines, splits), down);
     const int64_t line_splits = CeilDiv(shape_.lines, lines_each);
-    const int64_t length_each =
-        RoundUp(CeilDiv(shape_.length, std::max<int64_t>(splits / line_splits, 1)), kLinePacks * lanes_);
+    const int64_t length_each = RoundUp(
+        CeilDiv(shape_.length, std::max<int64_t>(splits / line_splits, 1)), kLinePacks * lanes_);
     const int64_t length_splits = stashes ? cluster : CeilDiv(shape_.length, length_each);
     const int64_t groups = shape_.outputs() * line_splits * length_splits;
-    const auto threads = static_cast<int>(cluster > 1 ? group : std::max<int64_t>(group, Knob("RBT", kBlockThreads)));
-    const int alignment = traits_.types.outputs > 0 ? std::min<int64_t>(across, Knob("AL", 8)) : 1;
+    const auto threads =
+        static_cast<int>(cluster > 1 ? group : std::max<int64_t>(group, kBlockThreads));
+    const int alignment = traits_.types.outputs > 0 ? std::min<int64_t>(across, kLinePacks) : 1;
     const int64_t slots = CeilDiv(std::min(packs, length_each / lanes_) + 1, across) * threads;
     return {route::kRows,
-            {CeilDiv(groups * group, threads), threads, stashes ? static_cast<int>(slots * inputs * funcs::kMaxWordBytes) : 0, cluster},
+            {CeilDiv(groups * group, threads), threads,
+             stashes ? static_cast<int>(slots * inputs * funcs::kMaxWordBytes) : 0, cluster},
             static_cast<int>(line_splits * length_splits / cluster),
             {.rows = {static_cast<int>(shape_.lines), static_cast<int>(shape_.length),
                       Divisor(shape_.kept), Log2(across), Log2(group), static_cast<int>(groups),
@@ -68,21 +77,25 @@ class Planner {
   ReducePlan Columns() const {
     const int64_t columns = shape_.kept;
     const int64_t slab = shape_.lines * columns;
-    int alignment = lanes_ * (traits_.types.outputs > 0 && columns > kBlockThreads ? Knob("CA", 2) : 1);
+    // Stores should fill whole sectors, which hold two packs.
+    int alignment = lanes_ * (traits_.types.outputs > 0 && columns > kBlockThreads ? 2 : 1);
     int64_t period = std::lcm(columns, int64_t{alignment});
     // Several strips cannot add up each other's copies of a column, so each copy is a split.
     const bool is_aligned = period <= kBlockThreads * lanes_ || period == columns ||
                             shape_.lines >= 2 * period / columns * MinTermsForSplit();
-    if (!is_aligned) period = columns;
-    if (!is_aligned) alignment = 1;
+    if (!is_aligned) {
+      period = columns;
+      alignment = 1;
+    }
     const int64_t packs = CeilDiv(period, lanes_);
     const int64_t periods = CeilDiv(slab, period);
     const bool is_idle = shape_.outer * packs < resident_threads_;
-    const int64_t deepest = std::max<int64_t>(periods / (is_idle ? 2 : Knob("CT", 8)), 1);
+    const int64_t deepest = std::max<int64_t>(periods / (is_idle ? 2 : kFewestTurns), 1);
     int64_t across = packs;
     if (packs > kBlockThreads || (period == columns && packs % kWarpThreads == 0)) {
-      const int64_t widest = std::max<int64_t>(Knob("CW", 32), kBlockThreads / deepest);
-      across = std::min(RoundUp(CeilDiv(packs, CeilDiv(packs, widest)), kWarpThreads), int64_t{kBlockThreads});
+      const int64_t widest = std::max<int64_t>(kWarpThreads, kBlockThreads / deepest);
+      across = std::min(RoundUp(CeilDiv(packs, CeilDiv(packs, widest)), kWarpThreads),
+                        int64_t{kBlockThreads});
     }
     const int64_t down = std::min(kBlockThreads / across, deepest);
     const int64_t strips = CeilDiv(packs, across);
@@ -106,8 +119,9 @@ class Planner {
     const int64_t slab_bytes =
         slab * traits_.term_bytes + (traits_.spreads ? shape_.kept * traits_.total_bytes : 0);
     const int64_t blocks_wanted = 2 * resident_threads_ / kBlockThreads;
-    int64_t each = std::min({Knob("SLB", kSlabsBytes) / slab_bytes, Knob("SLT", traits_.spreads ? 8 : 4) * kBlockThreads * lanes_ / slab,
-                             std::max(shape_.outer / blocks_wanted, kBlockThreads * lanes_ / slab)});
+    int64_t each = std::min(
+        {kSlabsBytes / slab_bytes, SlabsTurns(traits_.spreads) * kBlockThreads * lanes_ / slab,
+         std::max(shape_.outer / blocks_wanted, kBlockThreads * lanes_ / slab)});
     // Blocks then meet at the edge of a pack, and their threads have equal numbers of outputs.
     const int64_t round = shape_.kept == 1 && each >= kBlockThreads ? kBlockThreads : lanes_;
     each = each >= round ? each / round * round : std::max<int64_t>(each, 1);
@@ -117,8 +131,7 @@ class Planner {
       group *= 2;
     }
     // Rows a multiple of four apart would crowd into few of shared memory's banks.
-    if (shape_.kept == 1)
-      group = std::max(group, std::gcd(slab, int64_t{kWarpThreads}) / Knob("SG", 4));
+    if (shape_.kept == 1) group = std::max(group, std::gcd(slab, int64_t{kWarpThreads}) / 4);
     const int64_t offset = RoundUp((each * slab + 2 * lanes_) * traits_.term_bytes, 16);
     const int64_t totals = traits_.spreads ? each * shape_.kept * traits_.total_bytes : 0;
     return {route::kSlabs,
@@ -131,17 +144,27 @@ class Planner {
  private:
   // Keeps the partial totals under 5% of the input.
   int64_t MinTermsForSplit() const {
-    return acts_large_ ? 1 : 24 * traits_.total_bytes / traits_.types.width(traits_.types.outputs);
+    return acts_large_
+               ? 1
+               : 24 * traits_.total_bytes / std::max(traits_.types.width(traits_.types.outputs), 1);
   }
 
   // How many parts to make of the `turns` that each of `threads` would take.
   int64_t Splits(int64_t threads, int64_t turns, int64_t most) const {
     const bool is_brief = !is_light_ && !shape_.is_columns();
     // Either all blocks run at once, or there are so many waves that the last one matters little.
-    const int64_t wanted = threads <= resident_threads_ && Knob("ONE", shape_.is_columns() && is_light_)
-                               ? std::min(resident_threads_ / threads, turns / (acts_large_ ? 1 : 8))
-                               : std::min(CeilDiv(Knob("WV", is_brief ? 64 : 8) * resident_threads_, threads), turns / Knob("MS", is_brief ? 4 : 16));
-    return std::max<int64_t>(std::min(std::max<int64_t>(wanted, 1) * CeilDiv(turns, std::max<int64_t>(wanted, 1) * kMaxSerialTurns), most), 1);
+    const int64_t wanted =
+        threads <= resident_threads_ && shape_.is_columns() && is_light_
+            ? std::min(resident_threads_ / threads, turns / (acts_large_ ? 1 : kFewestTurns))
+            : std::min(CeilDiv((is_brief ? kBriefWaves : kWaves) * resident_threads_, threads),
+                       turns / (acts_large_ ? 1
+                                : is_brief  ? kBriefTurns
+                                            : kLightTurns));
+    return std::max<int64_t>(
+        std::min(std::max<int64_t>(wanted, 1) *
+                     CeilDiv(turns, std::max<int64_t>(wanted, 1) * kMaxSerialTurns),
+                 most),
+        1);
   }
 
   const funcs::ReduceShape& shape_;
@@ -161,8 +184,11 @@ ReducePlan PlanReduce(const funcs::ReduceShape& shape, const ReduceTraits& trait
   const bool fits = (shape.lines == 1 || shape.length == 1) &&
                     slab * traits.term_bytes + shape.kept * traits.total_bytes <= kSlabsBytes;
   // Rows of whole packs need no shared memory to be read well.
-  const bool is_short = shape.is_columns() ? slab <= Knob("SC", 2048)
-                                           : slab < Knob("SR", 32) * traits.lanes && (slab % traits.lanes != 0 || slab < Knob("SA", traits.spreads ? 8 : 2) * traits.lanes);
+  const bool is_short = shape.is_columns()
+                            ? slab <= kMaxColumnsSlab
+                            : slab < kMaxSlabPacks * traits.lanes &&
+                                  (slab % traits.lanes != 0 ||
+                                   slab < (traits.spreads ? kLinePacks : 2) * traits.lanes);
   if (fits && routing.Wants(route::kSlabs, is_short)) return planner.Slabs();
   return shape.is_columns() ? planner.Columns() : planner.Rows(max_cluster);
 }

@@ -88,8 +88,8 @@ struct ReducePlan {
   } geometry;
 };
 
-// `max_cluster` is 1 where the device or the binary has no clusters, and 0 if the shape is only part
-// of each row.
+// `max_cluster` is 1 where the device or the binary has no clusters, and 0 if the shape is only
+// part of each row.
 PHI_API ReducePlan PlanReduce(const funcs::ReduceShape& shape, const ReduceTraits& traits,
                               int multiprocessors, int max_cluster, const funcs::Routing& routing);
 

@@ -15,8 +15,9 @@ __device__ typename Reducer::Total CombineBlocks(typename Reducer::Total total,
   if (threadIdx.x == 0) own = total;
   __cluster_barrier_arrive();
   __cluster_barrier_wait();
-  total = CombineLanes<Reducer>(
-      *static_cast<const decltype(own)*>(__cluster_map_shared_rank(&own, threadIdx.x & (blocks - 1))), blocks);
+  total = CombineLanes<Reducer>(*static_cast<const decltype(own)*>(
+                                    __cluster_map_shared_rank(&own, threadIdx.x & (blocks - 1))),
+                                blocks);
   __cluster_barrier_arrive();
 #endif
   return total;
@@ -30,7 +31,8 @@ __device__ inline void LeaveCluster() {
 }
 
 template <typename Program>
-__global__ void __launch_bounds__(kIsLight<Program> || funcs::kSpreads<Program> ? kMaxBlockThreads : kBlockThreads)
+__global__ void __launch_bounds__(kIsLight<Program> || funcs::kSpreads<Program> ? kMaxBlockThreads
+                                                                                : kBlockThreads)
     ReduceRowsKernel(const __grid_constant__ Operands<Program::kOperands> operands,
                      RowsGeometry rows, Program program, const __grid_constant__ Sink sink) {
   using Reducer = typename Program::Reducer;
@@ -38,7 +40,8 @@ __global__ void __launch_bounds__(kIsLight<Program> || funcs::kSpreads<Program> 
   constexpr int kLanes = kReduceLanes<Program>;
   const int group = 1 << rows.group_bits;
   const int member = threadIdx.x & (group - 1);
-  uint32_t length_split = blockIdx.x * (blockDim.x >> rows.group_bits) + (threadIdx.x >> rows.group_bits);
+  uint32_t length_split =
+      blockIdx.x * (blockDim.x >> rows.group_bits) + (threadIdx.x >> rows.group_bits);
   const bool has_work = length_split < rows.groups;
   uint32_t kept = rows.length_splits.Split(length_split);
   uint32_t line_split = rows.kept.Split(kept);
@@ -77,7 +80,9 @@ __global__ void __launch_bounds__(kIsLight<Program> || funcs::kSpreads<Program> 
       if constexpr (funcs::kSpreads<Program>) {
         if (rows.stashes) {
           if (is_first_pass) {
-            for_each_slot(first, end, [&](int index, std::byte* slot) { Packs().Stash(operands, index, slot); });
+            for_each_slot(first, end, [&](int index, std::byte* slot) {
+              Packs().Stash(operands, index, slot);
+            });
             Packs::WaitForStash();
           }
           return for_each_slot(first, end, [&](int index, const std::byte* slot) {
@@ -87,7 +92,8 @@ __global__ void __launch_bounds__(kIsLight<Program> || funcs::kSpreads<Program> 
           });
         }
       }
-      ForEachPack<Program, !funcs::kSpreads<Program>>(operands, first, stride, end,
+      ForEachPack<Program, !funcs::kSpreads<Program>>(
+          operands, first, stride, end,
           [&](const auto& packs, int index) { visit(packs, index, begin, end, index - start); });
     });
   };

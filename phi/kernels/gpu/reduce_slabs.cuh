@@ -37,7 +37,10 @@ struct SlabTerms {
 };
 
 template <typename Program>
-__global__ void __launch_bounds__(kBlockThreads)
+__global__ void __launch_bounds__(kBlockThreads,
+                                  kIsLight<Program> && sizeof(funcs::TotalOf<Program>) == 4
+                                      ? kSlabsResidentBlocks
+                                      : 1)
     ReduceSlabsKernel(const __grid_constant__ Operands<Program::kOperands> operands,
                       SlabsGeometry shape, Program program, const __grid_constant__ Sink sink) {
   using C = typename Program::C;
@@ -60,7 +63,8 @@ __global__ void __launch_bounds__(kBlockThreads)
   if (gathers) {
     for_each_pack([&](const auto& packs, int index) {
       const PackTerms<Program> pack(program, operands, packs, index, begin, end);
-      *reinterpret_cast<funcs::Pack<C, kLanes>*>(terms + (index - origin)) = BitCast<funcs::Pack<C, kLanes>>(pack);
+      *reinterpret_cast<funcs::Pack<C, kLanes>*>(terms + (index - origin)) =
+          BitCast<funcs::Pack<C, kLanes>>(pack);
     });
     __syncthreads();
   }
@@ -78,7 +82,8 @@ __global__ void __launch_bounds__(kBlockThreads)
       const uint32_t start = begin - origin + shape.columns.Split(column) * slab;
       total = Reducer::Absorb(
           total, SlabTerms<C>{terms + start + member * columns + column, group * columns,
- (shape.rows - member + group - 1) >> shape.group_bits, group, sink.position + member});
+                              (shape.rows - member + group - 1) >> shape.group_bits, group,
+                              sink.position + member});
     }
     total = CombineLanes<Reducer>(total, group);
     if (member != 0 || output >= outputs) continue;
@@ -105,7 +110,8 @@ __global__ void __launch_bounds__(kBlockThreads)
         const Total last = settled[output_of(index + kLanes - 1, step)];
         const int first_of_last = min(index + kLanes, end) - 1 - static_cast<int>(step) - index;
         PHI_UNROLL
-        for (int lane = 0; lane < kLanes; ++lane) totals[lane] = lane < first_of_last ? first : last;
+        for (int lane = 0; lane < kLanes; ++lane)
+          totals[lane] = lane < first_of_last ? first : last;
       } else {
         PHI_UNROLL
         for (int lane = 0; lane < kLanes; ++lane) {
@@ -114,7 +120,8 @@ __global__ void __launch_bounds__(kBlockThreads)
           totals[lane] = settled[outer * columns + step];
         }
       }
-      SpreadPack(program, operands, packs, index, begin, end, [&](int lane) { return totals[lane]; });
+      SpreadPack(program, operands, packs, index, begin, end,
+                 [&](int lane) { return totals[lane]; });
     });
   }
 }

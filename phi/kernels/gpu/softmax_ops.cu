@@ -4,10 +4,10 @@
 
 namespace phi::inline v1 {
 
-#define PHI_OF_FLOATS(NAME, T)                      \
-  PHI_INSTANTIATE_REDUCE(funcs::Softmax<T>);        \
-  PHI_INSTANTIATE_REDUCE(funcs::LogSoftmax<T>);     \
-  PHI_INSTANTIATE_REDUCE(funcs::SoftmaxGrad<T>);    \
+#define PHI_OF_FLOATS(NAME, T)                   \
+  PHI_INSTANTIATE_REDUCE(funcs::Softmax<T>);     \
+  PHI_INSTANTIATE_REDUCE(funcs::LogSoftmax<T>);  \
+  PHI_INSTANTIATE_REDUCE(funcs::SoftmaxGrad<T>); \
   PHI_INSTANTIATE_REDUCE(funcs::LogSoftmaxGrad<T>);
 PHI_FOR_EACH_FLOATING_TYPE(PHI_OF_FLOATS)
 

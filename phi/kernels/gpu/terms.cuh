@@ -10,7 +10,8 @@ namespace phi::inline v1::gpu {
 template <typename Program>
 inline constexpr int kReduceLanes = std::min(LanesOf(Program::kTypes), 8);
 
-// One input and no outputs. Capping its registers, so that kResidentThreads fit, makes it spill none.
+// One input and no outputs. Capping its registers, so that kResidentThreads fit, makes it spill
+// none.
 template <typename Program>
 inline constexpr bool kIsLight = Program::kOperands == 1;
 
@@ -107,7 +108,8 @@ __device__ void ForEachPack(const Operands<Program::kOperands>& operands, int in
       Packs batch[kReduceBatch];
       PHI_UNROLL
       for (int turn = 0; turn < kReduceBatch; ++turn) {
-        if (turn * stride < inside_end - index) batch[turn].LoadDense(operands, index + turn * stride);
+        if (turn * stride < inside_end - index)
+          batch[turn].LoadDense(operands, index + turn * stride);
       }
       PHI_UNROLL
       for (int turn = 0; turn < kReduceBatch && index < inside_end; ++turn, index += stride)

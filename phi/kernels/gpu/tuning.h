@@ -1,33 +1,27 @@
 #pragma once
 
 #include <cstdint>
-#include <cstdlib>
 
 // Every GPU tuning constant. Figures are from an H100 and an H200.
 namespace phi::inline v1::gpu {
 
-inline int Knob(const char* n, int d) { const char* v = std::getenv(n); return v ? std::atoi(v) : d; }
 inline constexpr int kBlockThreads = 256;
 inline constexpr int kWarpThreads = 32;
 inline constexpr int kMaxBlockThreads = 1024;
-
-inline constexpr int64_t kMapTurnsFromPacks = 1 << 20;
-inline constexpr int kResidentThreads = 1024;
+inline constexpr int kPortableCluster = 8;
+// Packs in a cache line.
+inline constexpr int kLinePacks = 8;
 // Shared memory that a block gets without asking, and that every supported GPU gives if asked. Each
 // leaves a little for a kernel's own variables.
 inline constexpr int kDefaultSharedBytes = 47 << 10;
 inline constexpr int kMostSharedBytes = 98 << 10;
-inline constexpr int kLinePacks = 8;
-inline constexpr int kReduceBatch = 4;
-inline constexpr int kPortableCluster = 8;
-inline constexpr int kSlabsBytes = 32 << 10;
-inline constexpr int kMaxSerialTurns = 512;
-inline constexpr int64_t kOneKernelSteps = 1 << 16;
 
 // Kernels index with 32 bits, which halves their arithmetic. Larger jobs take several launches.
 inline constexpr int64_t kMaxLaunchSteps = int64_t{1} << 30;
 // The same limit when a RouteProbe asks small tensors to act large.
 inline constexpr int64_t kProbeLaunchSteps = 1000;
+
+// Copies.
 
 // Up to here a copy's time is its launch, so the plainest kernel wins.
 inline constexpr int64_t kSmallCopyWords = 1 << 17;
@@ -58,5 +52,57 @@ constexpr int WeaveBatches(int word) { return word == 1 ? 3 : word == 2 ? 2 : 1;
 inline constexpr int kWeaveResidentBlocks = 5;
 // A thread whose packs lie further apart than this costs up to 6%.
 inline constexpr int64_t kNearPeriodBytes = 32 << 10;
+
+// Elementwise ops.
+
+// Packs for each thread, once there are enough to fill the device, if an input is broadcast or
+// strided. They share the work of finding it: an outer product is 40% faster with four than with
+// one. With a contiguous input to stream, a fourth costs 6%.
+inline constexpr int64_t kMapTurnsFromPacks = 1 << 20;
+constexpr int MapTurns(int contiguous_inputs, bool has_short_lines) {
+  return contiguous_inputs == 0 ? 4 : has_short_lines ? 3 : 2;
+}
+
+// Reductions. A turn is one pack for each thread.
+
+// What a multiprocessor holds at 64 registers a thread.
+inline constexpr int kResidentThreads = 1024;
+// Loads in flight for a lone input: 5 to 20% faster than one.
+inline constexpr int kReduceBatch = 4;
+// Turns for a thread of a plain reduction, and the waves of blocks to aim for.
+inline constexpr int kLightTurns = 16;
+inline constexpr int kWaves = 8;
+// The same along rows for a program with more operands, which gains up to 8% from brief blocks.
+inline constexpr int kBriefTurns = 4;
+inline constexpr int kBriefWaves = 64;
+// Below this, setting a thread up and combining its totals outweigh its turns.
+inline constexpr int kFewestTurns = 8;
+// Bounds the rounding error of a thread's running total.
+inline constexpr int kMaxSerialTurns = 512;
+// Up to here one large block is quicker than a second kernel.
+inline constexpr int64_t kOneKernelSteps = 1 << 16;
+// Shorter lines are joined into one row.
+inline constexpr int kMinLinePacks = 16;
+// A row that is kept for a second pass is shared by a cluster above this. Half of it costs 6%.
+inline constexpr int kStashBytes = 64 << 10;
+constexpr int StashTurns(int64_t packs) { return packs > 1024 ? 20 : 10; }
+// The slabs route: the longest row, the largest slab of columns, and a block's share.
+inline constexpr int kMaxSlabPacks = 32;
+inline constexpr int kMaxColumnsSlab = 2048;
+inline constexpr int kSlabsBytes = 32 << 10;
+constexpr int SlabsTurns(bool spreads) { return spreads ? 8 : 4; }
+// Left to choose, the compiler aims for eight, and a 7x7 mean is 10% slower.
+inline constexpr int kSlabsResidentBlocks = 6;
+
+// Segments.
+
+// Small blocks are not held back by one long range: up to 10% faster than 256.
+inline constexpr int kGatherThreads = 128;
+// Rows for each thread in a range of the average length. With 8, width 1 is a third slower.
+constexpr int RangeRowsEach(int64_t width) { return width <= 4 ? 32 : 16; }
+// The same in an entry of the pyramid. More would leave long ends to ranges' own threads.
+inline constexpr int kRowsEachInEntry = 64;
+// Half as many cost up to 6%.
+inline constexpr int kSpreadTurns = 8;
 
 }  // namespace phi::inline v1::gpu

@@ -40,3 +40,18 @@
   dtypes: float64
   formula: sum = x + y; product = x * y
   backward: auto
+
+- op: mean_product
+  args: (Tensor x, Tensor y, IntArray axis = {}, bool keepdim = false)
+  output: Tensor(out)
+  dtypes: float64
+  formula: x * y
+  reduce: mean
+  backward: auto
+
+- op: largest_gap
+  args: (Tensor x, Tensor y, IntArray axis = {}, bool keepdim = false)
+  output: Tensor(out)
+  dtypes: float64
+  formula: abs(x - y)
+  reduce: max

@@ -63,6 +63,19 @@ TEST_F(SampleSpec, SeveralOutputsAddUpTheirGradients) {
   EXPECT_EQ(*y_grad.data<double>(), 204);
 }
 
+TEST_F(SampleSpec, AFormulaRunsInsideAReduction) {
+  const DenseTensor x = Filled({2, 4}, 3);
+  const DenseTensor y = Filled({4}, 5);
+  EXPECT_EQ(api::mean_product(context_, x, y, {1}).data<double>()[1], 15);
+  EXPECT_EQ(*api::largest_gap(context_, x, 10).data<double>(), 7);
+  const auto [x_grad, y_grad] =
+      api::mean_product_grad(context_, x, y, Filled({2, 1}, 8), {1}, true);
+  EXPECT_EQ(x_grad.data<double>()[7], 10);
+  EXPECT_EQ(y_grad.data<double>()[3], 12);
+  EXPECT_REFUSED(api::largest_gap(context_, Filled({0}, 0), 1), INVALID_ARGUMENT,
+                 "must not be empty");
+}
+
 TEST_F(SampleSpec, ListOutputsAreSized) {
   const DenseTensor last = x_.Slice(2, 3);
   const std::vector<DenseTensor> out = api::reverse_list(context_, {&x_, &last});

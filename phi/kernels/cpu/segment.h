@@ -1,0 +1,87 @@
+#pragma once
+
+#include "phi/kernels/cpu/reducer_loops.h"
+#include "phi/kernels/funcs/segment_job.h"
+
+// The segment engine.
+namespace phi::inline v1::cpu {
+
+// Gives each range's results, or if the program spreads, its settled totals in [outer, ranges,
+// width].
+PHI_API void GatherRanges(const CPUContext& context, const funcs::SegmentJob& job,
+                          const BlockProgram& program, std::byte* settled);
+
+[[noreturn]] void ThrowBadRange(const funcs::SegmentJob& job, int64_t range);
+
+struct SpreadLoops {
+  const void* program;
+  const funcs::OperandTypes& row_types;
+  int sum_bytes;
+  int total_bytes;
+  // Adds to `sums` what one range gives. Every array has one entry for each element.
+  void (*add)(const void* program, void* const* blocks, const void* totals, void* sums, void* lost,
+              int64_t count);
+  void (*store)(void* block, void* sums, int64_t count);
+  // Null if the program gathers.
+  void (*share)(const funcs::SegmentJob& job, int64_t range, void* total);
+};
+
+PHI_API void SpreadRanges(const CPUContext& context, const funcs::SegmentJob& job,
+                          const SpreadLoops& loops, const std::byte* settled);
+
+template <typename Program>
+[[gnu::always_inline]] inline void AddSpread(Isa isa, const void* erased, void* const* blocks,
+                                             const void* totals, void* sums, void* lost,
+                                             int64_t count) {
+  using C = typename Program::C;
+  const Program program = *static_cast<const Program*>(erased);
+  BlockLoop<typename Program::Shape, false>(blocks).Run(
+      isa, count, [&](int64_t i, C* out, const C* in) PHI_INLINE_LAMBDA {
+        program.Spread(out, in, static_cast<const funcs::TotalOf<Program>*>(totals)[i]);
+        funcs::AddCompensated(static_cast<C*>(sums)[i], static_cast<C*>(lost)[i], out[0]);
+      });
+}
+
+template <typename T, typename C>
+[[gnu::always_inline]] inline void StoreSums(Isa isa, void* block, void* sums, int64_t count) {
+  void* const blocks[] = {block, sums};
+  BlockLoop<funcs::FunctorShape<C, 1, T, C>>(blocks).Run(
+      isa, count, [](int64_t /*i*/, C* out, const C* in) PHI_INLINE_LAMBDA { out[0] = in[0]; });
+}
+
+}  // namespace phi::inline v1::cpu
+
+namespace phi::inline v1::funcs {
+
+template <typename Program>
+void RunSegments(const CPUContext& context, const SegmentJob& job, const Program& program) {
+  if constexpr (!kSpreads<Program>) {
+    cpu::GatherRanges(context, job, cpu::LoopsOf(program, context.isa()), nullptr);
+  } else {
+    using C = typename Program::C;
+    cpu::SpreadLoops loops = {
+        &program,
+        RowShape<Program>::kTypes,
+        sizeof(C),
+        sizeof(TotalOf<Program>),
+        cpu::Vectorized<&cpu::AddSpread<Program>>::For(context.isa()),
+        cpu::Vectorized<&cpu::StoreSums<typename Program::template Stored<0>, C>>::For(
+            context.isa()),
+        nullptr};
+    std::shared_ptr<void> settled;
+    if constexpr (kGathers<Program>) {
+      settled =
+          context.Workspace(job.outer * job.ranges.count * job.width * sizeof(TotalOf<Program>));
+      cpu::GatherRanges(context, job,
+                        cpu::LoopsOf<Program, RowShape<Program>>(program, context.isa()),
+                        static_cast<std::byte*>(settled.get()));
+    } else {
+      loops.share = [](const SegmentJob& own, int64_t range, void* total) {
+        *static_cast<C*>(total) = ShareOf<C>(own.ranges, range, own.is_mean);
+      };
+    }
+    cpu::SpreadRanges(context, job, loops, static_cast<const std::byte*>(settled.get()));
+  }
+}
+
+}  // namespace phi::inline v1::funcs

@@ -1,0 +1,235 @@
+#include "phi/kernels/gpu/segment_launch.h"
+
+#include <algorithm>
+#include <bit>
+#include <memory>
+
+#include "phi/kernels/funcs/operands.h"
+#include "phi/kernels/gpu/range_kernels.h"
+
+namespace phi::inline v1::gpu {
+namespace {
+
+using funcs::CeilDiv;
+using funcs::Divisor;
+using funcs::OperandLoop;
+
+// Some neighbouring axes of one operand.
+funcs::StridedLoop<1> AxesOf(const OperandLoop& loop, int operand, int begin, int end) {
+  funcs::StridedLoop<1> part;
+  for (int axis = begin; axis < end; ++axis)
+    part.axes[part.rank++] = {loop.axes[axis].size, {loop.axes[axis].stride[operand]}};
+  part.MergeAxes();
+  return part;
+}
+
+class Gatherer {
+ public:
+  Gatherer(const GPUContext& context, const funcs::SegmentJob& job, const SegmentKernels& kernels,
+           void* settled)
+      : context_(context),
+        job_(job),
+        kernels_(kernels),
+        routing_(context.route_probe()),
+        element_bytes_(kernels.row_types.widest()),
+        launch_{.width = static_cast<int>(job.width),
+                .is_mean = job.is_mean,
+                .empty_gives_zero = job.empty_gives_zero,
+                .ranges = job.ranges,
+                .failure = context.ErrorFlag(*job.error),
+                .settled = settled} {
+    has_packs_ = job.width % kernels.lanes == 0;
+    for (int k = kernels.row_types.outputs; k < kernels.row_types.count; ++k)
+      launch_.inputs[k - kernels.row_types.outputs] = Describe(job.loop, k);
+    if (settled == nullptr)
+      launch_.results = Describe(funcs::LoopOver(job.per_range->dims(), {job.per_range}, {}), 0);
+    launch_.is_one_run = job.width == 1 && launch_.inputs[0].row_stride == element_bytes_;
+    packs_ = has_packs_ ? job.width / kernels.lanes : job.width;
+    routing_.Record(has_packs_ ? "packs" : "elements", job.loop.rank);
+  }
+
+  void Run(const void* program) {
+    const int down = DownFor(job_.ranges.rows / job_.ranges.count, RangeRowsEach(job_.width));
+    const std::shared_ptr<void> workspace = PlanPyramid(down);
+    const Pyramid& pyramid = launch_.pyramid;
+    if (pyramid.levels > 1) MarkPyramid(context_, job_.ranges, pyramid);
+    for (int level = 1; level < pyramid.levels; ++level) {
+      Launch(level, pyramid.starts[level + 1] - pyramid.starts[level] - 1,
+             DownFor(1 << pyramid.bits, level == 1 ? kRowsEachInEntry : kReduceBatch), program);
+    }
+    Launch(0, job_.ranges.count, down, program);
+  }
+
+ private:
+  RowTensor Describe(const OperandLoop& loop, int operand) {
+    const auto outer = AxesOf(loop, operand, 0, job_.axis);
+    const auto columns = AxesOf(loop, operand, job_.axis + 1, loop.rank);
+    const int64_t row_stride = loop.axes[job_.axis].stride[operand];
+    const int64_t step = columns.rank > 0 ? columns.inner().stride[0] : 0;
+    int64_t misalignment = reinterpret_cast<int64_t>(loop.base[operand]) | row_stride;
+    for (int axis = 0; axis < outer.rank; ++axis) misalignment |= outer.axes[axis].stride[0];
+    has_packs_ &=
+        columns.rank == 1 && step == element_bytes_ && misalignment % (kernels_.lanes * step) == 0;
+    return {loop.base[operand],
+            row_stride,
+            step,
+            columns.rank <= 1,
+            funcs::IndexWalker<1>(outer),
+            funcs::IndexWalker<1>(columns)};
+  }
+
+  // Packs along a strip: the cut that leaves fewest of a warp's threads idle.
+  int Across() const {
+    if (packs_ <= kWarpThreads / 2) return static_cast<int>(packs_);
+    int best = 0;
+    int64_t fewest = INT64_MAX;
+    for (int across = kWarpThreads; across >= (has_packs_ ? 8 : 16); across /= 2) {
+      if (funcs::RoundUp(packs_, across) * 8 >= fewest * 7 && best != 0) continue;
+      best = across;
+      fewest = funcs::RoundUp(packs_, across);
+    }
+    return best;
+  }
+
+  // Rows at once, so that a thread has `rows_each` of a run of this length.
+  int DownFor(int64_t length, int rows_each) const {
+    return static_cast<int>(std::bit_floor<uint64_t>(
+        std::clamp<int64_t>(length / rows_each, 1, kWarpThreads / Across())));
+  }
+
+  std::shared_ptr<void> PlanPyramid(int down) {
+    Pyramid& pyramid = launch_.pyramid;
+    // An entry stands for enough rows to keep the totals under 5% of the input.
+    const int fewest =
+        std::max(down * kRowsEachInEntry, 24 * kernels_.total_bytes / element_bytes_);
+    pyramid.bits = routing_.act_large() ? 2 : std::bit_width(static_cast<unsigned>(fewest - 1));
+    pyramid.levels = 1;
+    for (int64_t entries = job_.ranges.rows;
+         entries > 2 << pyramid.bits && pyramid.levels < kMaxLevels; ++pyramid.levels) {
+      entries >>= pyramid.bits;
+      pyramid.starts[pyramid.levels + 1] = pyramid.starts[pyramid.levels] + entries + 1;
+    }
+    if (pyramid.levels == 1) return nullptr;
+    const int64_t entries = pyramid.starts[pyramid.levels];
+    const int64_t total_bytes = job_.outer * entries * job_.width * kernels_.total_bytes;
+    std::shared_ptr<void> workspace = context_.Workspace(total_bytes + entries);
+    pyramid.totals = workspace.get();
+    pyramid.marks = static_cast<uint8_t*>(workspace.get()) + total_bytes;
+    return workspace;
+  }
+
+  void Launch(int level, int64_t entries, int down, const void* program) {
+    const int across = Across();
+    const int64_t strips = CeilDiv(packs_, across);
+    launch_.level = level;
+    launch_.strips = Divisor(strips);
+    launch_.across = Divisor(across);
+    launch_.group = Divisor(across * down);
+    launch_.down = down;
+    launch_.down_bits = std::countr_zero(static_cast<unsigned>(down));
+    launch_.groups_in_warp = kWarpThreads / (across * down);
+    const int64_t most = std::max<int64_t>(LaunchSteps(routing_) / strips, 1);
+    const int64_t outer_each = std::max<int64_t>(most / entries, 1);
+    for (int64_t outer = 0; outer < job_.outer; outer += outer_each) {
+      for (int64_t entry = 0; entry < entries; entry += most) {
+        launch_.first_outer = static_cast<int>(outer);
+        launch_.first_entry = entry;
+        launch_.entries = Divisor(std::min(most, entries - entry));
+        launch_.items = static_cast<int>(std::min(outer_each, job_.outer - outer) *
+                                         launch_.entries.value() * strips);
+        const Grid grid = {.blocks = CeilDiv(launch_.items, launch_.groups_in_warp *
+                                                                kGatherThreads / kWarpThreads),
+                           .threads = kGatherThreads,
+                           .start = launch_.pyramid.levels > 1 ? Grid::kEarly : Grid::kInTurn};
+        (has_packs_ ? kernels_.gather_packs : kernels_.gather_elements)(context_, grid, &launch_,
+                                                                        program);
+      }
+    }
+  }
+
+  const GPUContext& context_;
+  const funcs::SegmentJob& job_;
+  const SegmentKernels& kernels_;
+  funcs::Routing routing_;
+  int element_bytes_;
+  GatherLaunch launch_;
+  bool has_packs_;
+  int64_t packs_;
+};
+
+// Calls visit(piece, first outer index) on pieces of a loop that hold whole slabs,
+// and have at most `limit` steps unless they are one slab.
+template <typename Visit>
+void ForEachSlabs(const OperandLoop& loop, int64_t slab, int64_t limit, int64_t first,
+                  const Visit& visit) {
+  if (loop.count() <= std::max(limit, slab)) return visit(loop, first);
+  int cut = 0;
+  while (loop.axes[cut].size == 1) ++cut;
+  const int64_t size = loop.axes[cut].size;
+  for (const auto& [begin, end] : {std::pair(int64_t{0}, size / 2), std::pair(size / 2, size)}) {
+    OperandLoop half = loop;
+    half.Narrow(cut, begin, end);
+    ForEachSlabs(half, slab, limit, first + begin * (loop.count() / size / slab), visit);
+  }
+}
+
+void Spread(const GPUContext& context, const funcs::SegmentJob& job, const SegmentKernels& kernels,
+            const void* settled, const void* program) {
+  const funcs::Routing routing(context.route_probe());
+  const int lanes = kernels.lanes;
+  const int element_bytes = kernels.row_types.widest();
+  const auto* per_range =
+      static_cast<const std::byte*>(job.per_range != nullptr ? job.per_range->data() : nullptr);
+  const int64_t rows_each = std::max<int64_t>(LaunchSteps(routing) / job.width, 1);
+  for (int64_t first_row = 0; first_row < job.ranges.rows; first_row += rows_each) {
+    const int64_t rows = std::min(rows_each, job.ranges.rows - first_row);
+    const int64_t slab = rows * job.width;
+    const int turns =
+        job.outer * slab >= kMapTurnsFromPacks * lanes || routing.act_large() ? kSpreadTurns : 1;
+    const int steps_each = turns * kBlockThreads * lanes;
+    const RowTiles tiles = {first_row,
+                            static_cast<int>(rows),
+                            static_cast<int>(job.width),
+                            static_cast<int>(CeilDiv(slab + lanes - 1, steps_each)),
+                            steps_each,
+                            lanes};
+    SpreadLaunch launch = {.tiles = Divisor(tiles.count),
+                           .turns = turns,
+                           .slab = static_cast<int>(slab),
+                           .width = Divisor(job.width),
+                           .is_mean = job.is_mean,
+                           .ranges = job.ranges};
+    const std::shared_ptr<void> index = IndexRanges(context, job, tiles, &launch);
+    OperandLoop loop = job.loop;
+    loop.Narrow(job.axis, first_row, first_row + rows);
+    ForEachSlabs(
+        loop, slab, LaunchSteps(routing), 0, [&](const OperandLoop& piece, int64_t first_outer) {
+          const auto operands = DescribeOperands(piece, kernels.row_types, lanes);
+          const int64_t skipped = first_outer * job.ranges.count * job.width;
+          launch.per_range = per_range != nullptr ? per_range + skipped * element_bytes : nullptr;
+          launch.settled = settled != nullptr ? static_cast<const std::byte*>(settled) +
+                                                    skipped * kernels.total_bytes
+                                              : nullptr;
+          launch.packs_fit_rows =
+              job.width % lanes == 0 && operands.skew % lanes == 0 &&
+              reinterpret_cast<uintptr_t>(per_range) % (lanes * element_bytes) == 0;
+          kernels.spread(context, {piece.count() / slab * tiles.count}, &operands, &launch,
+                         program);
+        });
+  }
+}
+
+}  // namespace
+
+void RunSegmentKernels(const GPUContext& context, const funcs::SegmentJob& job,
+                       const SegmentKernels& kernels, const void* program) {
+  if (kernels.spread.entry == nullptr) return Gatherer(context, job, kernels, nullptr).Run(program);
+  std::shared_ptr<void> settled;
+  if (kernels.gather_packs.entry != nullptr && job.ranges.count > 0) {
+    settled = context.Workspace(job.outer * job.ranges.count * job.width * kernels.total_bytes);
+    Gatherer(context, job, kernels, settled.get()).Run(program);
+  }
+  Spread(context, job, kernels, settled.get(), program);
+}
+
+}  // namespace phi::inline v1::gpu
