@@ -25,8 +25,8 @@ struct BlockProgram {
   const funcs::OperandTypes& types;
   int term_bytes;
   int total_bytes;
-  // Returns the terms, which are in `buffer` unless an input already is them.
-  const void* (*terms)(const void* program, void* const* blocks, void* buffer, int64_t count);
+  // Null if the first input's elements are the terms.
+  void (*terms)(const void* program, void* const* blocks, void* terms, int64_t count);
   void (*clear)(void* totals, int64_t count);
   void (*absorb)(void* totals, const void* terms, const TermShape& shape);
   void (*combine)(void* totals, const void* others, int64_t count);
@@ -153,19 +153,13 @@ struct ProgramLoops {
   using Total = funcs::TotalOf<Program>;
 
   template <typename Shape>
-  [[gnu::always_inline]] static const void* Terms(Isa isa, const void* erased, void* const* blocks,
-                                                  void* buffer, int64_t count) {
-    if constexpr (requires { Program::kTermIsInput; } &&
-                  std::is_same_v<InBlock<typename Shape::template Stored<Shape::kOutputs>>, C>) {
-      return blocks[Shape::kOutputs];
-    } else {
-      const Program program = *static_cast<const Program*>(erased);
-      BlockLoop<Shape, !funcs::kSpreads<Program>>(blocks).Run(
-          isa, count, [&](int64_t i, C* out, const C* in) PHI_INLINE_LAMBDA {
-            static_cast<C*>(buffer)[i] = program.Term(out, in);
-          });
-      return buffer;
-    }
+  [[gnu::always_inline]] static void Terms(Isa isa, const void* erased, void* const* blocks,
+                                           void* terms, int64_t count) {
+    const Program program = *static_cast<const Program*>(erased);
+    BlockLoop<Shape, !funcs::kSpreads<Program>>(blocks).Run(
+        isa, count, [&](int64_t i, C* out, const C* in) PHI_INLINE_LAMBDA {
+          static_cast<C*>(terms)[i] = program.Term(out, in);
+        });
   }
 
   [[gnu::always_inline]] static void Settle(Isa /*isa*/, const void* program, void* erased,
@@ -193,13 +187,18 @@ BlockProgram LoopsOf(const Program& program, Isa isa) {
                         Shape::kTypes,
                         sizeof(typename Program::C),
                         sizeof(funcs::TotalOf<Program>),
-                        Vectorized<&ProgramLoops<Program>::template Terms<Shape>>::For(isa),
+                        nullptr,
                         Vectorized<&Reducer::Clear>::For(isa),
                         Vectorized<&Reducer::Absorb>::For(isa),
                         Vectorized<&Reducer::Combine>::For(isa),
                         nullptr,
                         nullptr,
                         nullptr};
+  using FirstInput = InBlock<
+      typename Program::template Stored<std::min(Program::kOutputs, Program::kOperands - 1)>>;
+  if constexpr (!requires { Program::kTermIsInput; } ||
+                !std::is_same_v<FirstInput, typename Program::C>)
+    loops.terms = Vectorized<&ProgramLoops<Program>::template Terms<Shape>>::For(isa);
   if constexpr (funcs::kSpreads<Program>) {
     loops.settle = Vectorized<&ProgramLoops<Program>::Settle>::For(isa);
     loops.spread = Vectorized<&ProgramLoops<Program>::Spread>::For(isa);

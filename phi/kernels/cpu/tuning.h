@@ -52,6 +52,8 @@ inline constexpr int64_t kPanelBytes = 4096;
 // Limits on a reduction's block, which size its buffers.
 inline constexpr int64_t kMostTerms = 2048;
 inline constexpr int64_t kMostTotalBytes = 16;
+// Blocks at once where terms are read in place.
+inline constexpr int64_t kDirectBlocks = 4;
 // The totals of a strip of columns stay in L1.
 inline constexpr int64_t kStripBytes = 16 << 10;
 // Rows that are added one after another, before sums are paired.

@@ -13,14 +13,20 @@ WindowReducer::WindowReducer(const funcs::OperandLoop& loop, const BlockProgram&
       is_ordered_(is_ordered),
       isa_(isa),
       block_(BlockOf(program)),
+      run_(program.terms == nullptr && program.types.count == 1 &&
+                   loop.IsDense(0, program.term_bytes)
+               ? kDirectBlocks * block_
+               : block_),
+      line_(loop.rank > 1 && loop.inner().size >= block_ / 4 ? loop.inner().size : 0),
       blocks_(loop, program.types, block_, is_large, isa) {}
 
 const void* WindowReducer::Terms(int64_t start, int64_t count) {
   const bool stores = program_.spread == nullptr;
-  const void* terms =
-      program_.terms(program_.program, blocks_.Open(start, count, stores), terms_, count);
+  void* const* arrays = blocks_.Open(start, count, stores);
+  if (program_.terms == nullptr) return arrays[program_.types.outputs];
+  program_.terms(program_.program, arrays, terms_, count);
   if (stores) blocks_.Close(count);
-  return terms;
+  return terms_;
 }
 
 void WindowReducer::GatherSlabs(int64_t start, const TermShape& shape, std::byte* totals) {
@@ -31,11 +37,12 @@ void WindowReducer::GatherSlabs(int64_t start, const TermShape& shape, std::byte
 void WindowReducer::GatherLeaf(const Window& window, std::byte* totals) {
   program_.clear(totals, window.columns);
   const int64_t together =
-      window.columns == window.pitch ? std::max<int64_t>(block_ / window.pitch, 1) : 1;
-  for (int64_t row = 0; row < window.rows; row += together) {
-    const int64_t rows = std::min(together, window.rows - row);
-    for (int64_t column = 0; column < window.columns; column += block_) {
-      const int64_t columns = std::min(block_, window.columns - column);
+      window.columns == window.pitch ? std::max<int64_t>(run_ / window.pitch, 1) : 1;
+  for (int64_t row = 0, rows = 0; row < window.rows; row += rows) {
+    rows = std::min(together, window.rows - row);
+    if (window.pitch == 1 && line_ > 0) rows = std::min(rows, line_ - (window.start + row) % line_);
+    for (int64_t column = 0; column < window.columns; column += run_) {
+      const int64_t columns = std::min(run_, window.columns - column);
       program_.absorb(totals + column * program_.total_bytes,
                       Terms(window.start + row * window.pitch + column, rows * columns),
                       {1, rows, columns, window.position + row});
@@ -56,9 +63,10 @@ void WindowReducer::GatherPairwise(const Window& window, int64_t leaf_rows, std:
 void WindowReducer::Gather(const Window& window, std::byte* totals) {
   const int64_t columns = window.columns;
   // Narrow rows are taken several at a time, as one row that fills the vectors.
-  const int64_t copies = columns > 1 && columns == window.pitch && !is_ordered_ && columns % 64 != 0
-                             ? std::min(block_ / columns, window.rows / 8)
-                             : 1;
+  const int64_t copies =
+      columns > 1 && columns == window.pitch && !is_ordered_ && columns % 64 != 0
+          ? std::min(block_ / columns, window.rows / (columns < 32 ? 8 : 2 * kLeafRows))
+          : 1;
   if (copies > 1) {
     const int64_t whole = window.rows / copies;
     const int64_t left = (window.rows - whole * copies) * columns;
@@ -71,7 +79,7 @@ void WindowReducer::Gather(const Window& window, std::byte* totals) {
     std::copy_n(each_, columns * program_.total_bytes, totals);
     return;
   }
-  const int64_t leaf_rows = window.pitch == 1 ? kLeafRows / 4 * block_ : kLeafRows;
+  const int64_t leaf_rows = window.pitch == 1 ? kLeafRows / 4 * run_ : kLeafRows;
   GatherPairwise(
       window, leaf_rows, totals,
       Spare(window.rows > leaf_rows ? std::bit_width<uint64_t>(window.rows / leaf_rows) * columns

@@ -56,6 +56,10 @@ class WindowReducer {
   bool is_ordered_;
   Isa isa_;
   int64_t block_;
+  // Steps that a leaf takes at once: more than a block if no buffer is involved.
+  int64_t run_;
+  // If not 0, the lines of a row lie apart, and a run stops at the end of each.
+  int64_t line_;
   Blocks blocks_;
   std::unique_ptr<std::byte[]> spare_;
   int64_t spare_bytes_ = 0;
