@@ -1137,3 +1137,122 @@
     param: [boundaries, out_grad]
     data_type: out_grad
   doc: The sum of out_grad over each segment.
+
+# Regions of interest
+
+- op: roi_align
+  args: (Tensor x, Tensor boxes, Tensor boxes_num, int pooled_height = 1, int pooled_width = 1,
+    float spatial_scale = 1.0, int sampling_ratio = -1, bool aligned = false, Tensor scores)
+  output: Tensor(out)
+  dtypes: floating
+  optional: boxes_num, scores
+  infer_meta:
+    param: [x, boxes, boxes_num, pooled_height, pooled_width, spatial_scale, sampling_ratio, scores]
+  kernel:
+    source: phi/kernels/roi.h
+  backward: roi_align_grad
+  doc: >
+    For each box and bin, the mean of bilinear samples of x, times the box's score. A sampling_ratio
+    below 1 takes about one sample a cell.
+
+- backward_op: roi_align_grad
+  args: (Tensor x, Tensor boxes, Tensor boxes_num, Tensor out_grad, int pooled_height = 1,
+    int pooled_width = 1, float spatial_scale = 1.0, int sampling_ratio = -1, bool aligned = false,
+    Tensor scores)
+  output: Tensor(x_grad), Tensor(scores_grad)
+  dtypes: floating
+  optional: boxes_num, scores
+  infer_meta:
+    param: [x, boxes, boxes_num, out_grad, pooled_height, pooled_width, spatial_scale,
+      sampling_ratio, scores]
+  doc: The gradients of roi_align. Without scores there is no scores_grad, and x's values are not read.
+
+- op: roi_pool
+  args: (Tensor x, Tensor boxes, Tensor boxes_num, int pooled_height = 1, int pooled_width = 1,
+    float spatial_scale = 1.0, Tensor scores)
+  output: Tensor(out), Tensor(arg_max)
+  dtypes: floating
+  optional: boxes_num, scores
+  intermediate: arg_max
+  kernel:
+    source: phi/kernels/roi.h
+  backward: roi_pool_grad
+  doc: >
+    For each box and bin, the largest cell of x times the box's score, and that cell's index in its
+    plane. An empty bin gives 0 and -1.
+
+- backward_op: roi_pool_grad
+  args: (Tensor x, Tensor boxes, Tensor boxes_num, Tensor arg_max, Tensor out_grad,
+    int pooled_height = 1, int pooled_width = 1, float spatial_scale = 1.0, Tensor scores)
+  output: Tensor(x_grad), Tensor(scores_grad)
+  dtypes: floating
+  optional: boxes_num, scores
+  doc: The gradients of roi_pool. Without scores there is no scores_grad, and x's values are not read.
+
+- op: psroi_pool
+  args: (Tensor x, Tensor boxes, Tensor boxes_num, int pooled_height = 1, int pooled_width = 1,
+    int output_channels = 1, float spatial_scale = 1.0)
+  output: Tensor(out)
+  dtypes: floating
+  optional: boxes_num
+  kernel:
+    param: [x, boxes, boxes_num, pooled_height, pooled_width, spatial_scale]
+    source: phi/kernels/roi.h
+  backward: psroi_pool_grad
+  doc: >
+    For each box, output channel c and bin (h, w), the mean of the bin's cells in the channel
+    (c * pooled_height + h) * pooled_width + w.
+
+- backward_op: psroi_pool_grad
+  args: (Tensor x, Tensor boxes, Tensor boxes_num, Tensor out_grad, int pooled_height = 1,
+    int pooled_width = 1, int output_channels = 1, float spatial_scale = 1.0)
+  output: Tensor(x_grad)
+  dtypes: floating
+  optional: boxes_num
+  no_need_buffer: x
+  kernel:
+    param: [boxes, boxes_num, out_grad, pooled_height, pooled_width, spatial_scale]
+    data_type: out_grad
+  doc: The gradient of psroi_pool.
+
+- op: multilevel_roi_align
+  args: (Tensor[] x, Tensor boxes, Tensor boxes_num, int pooled_height = 1, int pooled_width = 1,
+    float[] spatial_scales = {1.0}, int sampling_ratio = -1, bool aligned = false,
+    float canonical_scale = 224.0, int canonical_level = 4)
+  output: Tensor(out)
+  dtypes: floating
+  optional: boxes_num
+  infer_meta:
+    param: [x, boxes, boxes_num, pooled_height, pooled_width, spatial_scales, sampling_ratio,
+      canonical_scale]
+  kernel:
+    source: phi/kernels/roi.h
+  backward: multilevel_roi_align_grad
+  doc: roi_align on a feature pyramid, finest level first. Each box reads the level that its area selects.
+
+- backward_op: multilevel_roi_align_grad
+  args: (Tensor[] x, Tensor boxes, Tensor boxes_num, Tensor out_grad, int pooled_height = 1,
+    int pooled_width = 1, float[] spatial_scales = {1.0}, int sampling_ratio = -1,
+    bool aligned = false, float canonical_scale = 224.0, int canonical_level = 4)
+  output: Tensor[](x_grad){x.size()}
+  dtypes: floating
+  optional: boxes_num
+  no_need_buffer: x
+  infer_meta:
+    param: [x, boxes, boxes_num, out_grad, pooled_height, pooled_width, spatial_scales,
+      sampling_ratio, canonical_scale]
+  kernel:
+    param: [boxes, boxes_num, out_grad, pooled_height, pooled_width, spatial_scales, sampling_ratio,
+      aligned, canonical_scale, canonical_level]
+    data_type: out_grad
+  doc: The gradient of multilevel_roi_align, for each level.
+
+- op: nms
+  args: (Tensor x, float threshold = 1.0, int64_t output_size = -1)
+  output: Tensor(out)
+  dtypes: floating
+  kernel:
+    param: [x, threshold]
+  doc: >
+    The indices of the boxes, taken in order, whose overlap with each kept one is at most threshold.
+    With output_size the list is cut to that length, or padded with -1; without, it waits for a GPU.

@@ -34,8 +34,8 @@ std::string PrepareFunction(const Op& op) {
       "dtype_, {}) {{\n"
       "  KernelCall call_(dev_ctx);\n",
       CamelCase(op.kernel), KernelParams(op, "[[maybe_unused]] "));
-  for (int index = 0; index < op.input_count; ++index) {
-    const Arg& input = op.args[index];
+  for (const Arg& input : op.args) {
+    if (!input.type->is_tensor()) continue;
     code += fmt::format("  call_.Input(\"{0}\", {0}, {1});\n", input.name,
                         FlagsOf(input, input.shape_only, "KernelCall::kShapeOnly"));
   }

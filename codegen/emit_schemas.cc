@@ -1,4 +1,4 @@
-#include <span>
+#include <algorithm>
 
 #include "codegen/emit.h"
 #include "codegen/escape.h"
@@ -14,28 +14,35 @@ std::string Prototype(const Arg& arg) {
 }
 
 std::string Schema(const Op& op) {
-  const std::span<const Arg> args = op.args;
-  const std::string inputs = Join(args.first(op.input_count), ", ", [](const Arg& arg) {
+  const auto trailing = std::ranges::count_if(op.args, [](const Arg& arg) { return arg.type->is_tensor(); }) - op.input_count;
+  // A schema numbers all the inputs before the attributes.
+  const auto number = [&](int index) {
+    if (index < op.input_count) return int64_t{index};
+    return index + trailing - (op.args[index].type->is_tensor() ? std::ssize(op.args) - op.input_count : 0);
+  };
+  const std::string inputs = Join(op.args, ", ", [](const Arg& arg) -> std::string {
+    if (!arg.type->is_tensor()) return "";
     return fmt::format("{{\"{}\", TensorKind::{}, {}, {}, {}}}", arg.name, arg.type->schema_kind,
                        arg.optional, arg.shape_only, arg.promoted);
   });
-  const std::string attributes = Join(args.subspan(op.input_count), ", ", [](const Arg& arg) {
+  const std::string attributes = Join(op.args, ", ", [](const Arg& arg) -> std::string {
+    if (arg.type->is_tensor()) return "";
     return fmt::format("{{\"{}\", {}, {}}}", arg.name, Prototype(arg),
                        arg.default_value.has_value());
   });
-  const std::string outputs = Join(op.outputs, ", ", [](const Output& output) {
+  const std::string outputs = Join(op.outputs, ", ", [&](const Output& output) {
     return fmt::format("{{\"{}\", TensorKind::{}, {}, {}, {}}}", output.name,
                        output.type->schema_kind, output.optional, output.overwrites,
-                       output.counted_by);
+                       number(output.counted_by));
   });
   return fmt::format(
       "    +[]() -> OpSchema {{\n      return {{\"{}\", \"{}\", \"{}\", {},\n              "
       "{{{}}},\n              {{{}}},\n"
-      "              {{{}}},\n              {}, {}, DataType::{}}};\n    }},\n",
+      "              {{{}}},\n              {}, {}, DataType::{}, {}}};\n    }},\n",
       op.name.text(), op.kernel, op.backward.text(),
       Quoted(op.doc) + ", " + Quoted(op.formula_text), inputs, attributes, outputs,
-      op.dtype_attribute, op.dtype_input,
-      op.fixed_dtype != nullptr ? op.fixed_dtype->enumerator : "UNDEFINED");
+      number(op.dtype_attribute), number(op.dtype_input),
+      op.fixed_dtype != nullptr ? op.fixed_dtype->enumerator : "UNDEFINED", trailing);
 }
 
 }  // namespace

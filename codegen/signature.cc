@@ -62,9 +62,7 @@ void ReadArg(Scanner& scanner, Op* op) {
   CheckNewName(*op, name);
   arg.name = name.text();
   if (scanner.Accept("=")) arg.default_value = ReadLiteral(scanner, *arg.type);
-  if (arg.type->is_tensor() && op->input_count++ != std::ssize(op->args)) {
-    name.Fail(fmt::format("the tensor '{}' must come before all attributes", arg.name));
-  }
+  if (arg.type->is_tensor() && op->input_count == std::ssize(op->args)) ++op->input_count;
   if (!arg.type->is_tensor() && arg.name == "out")
     name.Fail("'out' names an output buffer, so an attribute cannot take it");
   op->args.push_back(arg);
@@ -105,7 +103,10 @@ void CheckName(const Field& name) {
 int ArgIndex(const Op& op, const Field& name) { return IndexOf<Arg>(op.args, name, "argument"); }
 
 int InputIndex(const Op& op, const Field& name) {
-  return IndexOf<Arg>(std::span(op.args).first(op.input_count), name, "input");
+  std::vector<Arg> inputs = op.args;
+  std::erase_if(inputs, [](const Arg& arg) { return !arg.type->is_tensor(); });
+  IndexOf<Arg>(inputs, name, "input");
+  return ArgIndex(op, name);
 }
 
 int OutputIndex(const Op& op, const Field& name) {

@@ -67,6 +67,19 @@ void ReadFlags(const Entry& entry, Op* op) {
   if (entry.Has("inplace")) ReadInPlace(entry.Text("inplace"), op);
 }
 
+void CheckTrailingInputs(const Entry& entry, const Op& op) {
+  for (int index = op.input_count; index < std::ssize(op.args); ++index) {
+    const Arg& arg = op.args[index];
+    const bool is_last_or_before_tensor =
+        index + 1 == std::ssize(op.args) || op.args[index + 1].type->is_tensor();
+    if (!arg.type->is_tensor() || (arg.optional && is_last_or_before_tensor && !entry.Has("formula")))
+      continue;
+    entry.Text("args").Fail(fmt::format(
+        "the tensor '{}' must come before all attributes, or be optional and after them all",
+        arg.name));
+  }
+}
+
 // "x", "dtype", "dtype > x" or "DataType::FLOAT32".
 void ReadDataTypeRule(const Field& field, Op* op) {
   Scanner scanner(field);
@@ -148,6 +161,7 @@ Op ReadOp(const Entry& entry) {
   ReadArgs(entry.Text("args"), &op);
   ReadOutputs(entry.Text("output"), &op);
   ReadFlags(entry, &op);
+  CheckTrailingInputs(entry, op);
   // Paddle's entries have no dtypes.
   op.dtypes = ResolveDataTypes(entry.Has("dtypes") ? entry.Names("dtypes")
                                                    : std::vector{op.name.Renamed("floating")});

@@ -43,7 +43,7 @@ struct Op {
   std::string doc;
   std::string formula_text;
   bool is_gradient = false;
-  // Tensors first, then attributes.
+  // `input_count` tensors, then attributes, then perhaps optional tensors.
   std::vector<Arg> args;
   int input_count = 0;
   std::vector<Output> outputs;

@@ -10,7 +10,7 @@ from pathlib import Path
 
 import torch
 
-from benchmarks.race import elementwise, reductions, report, segments, slices, timing
+from benchmarks.race import elementwise, reductions, regions, report, segments, slices, timing
 from benchmarks.race.case import Sizes
 
 SUITES = {
@@ -20,6 +20,8 @@ SUITES = {
     "softmax": reductions.softmax_cases,
     "segments": segments.cases,
     "segment_shapes": segments.shape_cases,
+    "regions": regions.cases,
+    "region_shapes": regions.shape_cases,
 }
 
 

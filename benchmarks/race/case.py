@@ -34,7 +34,7 @@ class Case:
     make_inputs: Callable[[], list[Any]]
     ours: Function
     eager: Function
-    jax: Function
+    jax: Function | None
     # The bytes that no implementation can avoid moving; 0 for a call too small to have a floor.
     floor_bytes: int
     # The right answer, where `eager` rounds too much to be it.

@@ -116,6 +116,6 @@ def measure(case: Case, peers: list[str], device: str, rate: float) -> Row:
     runners = {
         name: _runner(name, case, inputs, device)
         for name in [OURS, *peers]
-        if case.compiles or name != "compile"
+        if (case.compiles or name != "compile") and (case.jax or name != "jax")
     }
     return Row(case.family, case.name, case.shapes, case.floor_bytes / rate, _microseconds(runners))

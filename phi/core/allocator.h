@@ -18,8 +18,10 @@ class PHI_API Allocator {
   // On a GPU the deleter may run while kernels are queued, so reuse must follow stream order.
   virtual std::shared_ptr<void> Allocate(size_t bytes) = 0;
 
-  // Memory for a contiguous output. Hosts that wrap outputs in arrays of their own override this.
-  virtual std::shared_ptr<void> AllocateOutput(DataType dtype, const DDim& dims) {
+  // Memory for an output, whose strides are contiguous or, as for channels-last, those of another
+  // order of its axes. Hosts that wrap outputs in arrays of their own override this.
+  virtual std::shared_ptr<void> AllocateOutput(DataType dtype, const DDim& dims,
+                                               const DDim& /*strides*/) {
     return Allocate(product(dims) * SizeOf(dtype));
   }
 };

@@ -54,6 +54,17 @@ void CheckStrides(DenseTensorMeta* meta) {
   }
 }
 
+// Whether the strides are the contiguous ones of some order of the axes. No axis is empty.
+bool IsPermuted(const DDim& dims, const DDim& strides) {
+  for (int64_t expected = 1; expected < product(dims);) {
+    int axis = 0;
+    while (axis < dims.size() && (dims[axis] == 1 || strides[axis] != expected)) ++axis;
+    if (axis == dims.size()) return false;
+    expected *= dims[axis];
+  }
+  return true;
+}
+
 // CUDA aligns a complex number to its whole size, C++ and NumPy to one part.
 size_t RequiredAlignment(DataType dtype, Place place) {
   return IsComplex(dtype) && !place.is_gpu() ? SizeOf(dtype) / 2 : SizeOf(dtype);
@@ -92,11 +103,11 @@ DenseTensor DenseTensor::Borrow(const void* data, const DenseTensorMeta& meta, P
   return tensor;
 }
 
-bool DenseTensor::is_contiguous() const {
+bool IsContiguous(const DDim& dims, const DDim& strides) {
   int64_t expected = 1;
-  for (int axis = dims().size() - 1; axis >= 0; --axis) {
-    if (dims()[axis] != 1 && strides()[axis] != expected) return numel() == 0;
-    expected *= dims()[axis];
+  for (int axis = dims.size() - 1; axis >= 0; --axis) {
+    if (dims[axis] != 1 && strides[axis] != expected) return product(dims) == 0;
+    expected *= dims[axis];
   }
   return true;
 }
@@ -119,9 +130,10 @@ DenseTensor& DenseTensor::Resize(const DDim& dims) {
 }
 
 void DenseTensor::AllocateFrom(Allocator& allocator, DataType dtype, Place place) {
-  const DenseTensorMeta meta(dtype, dims());
+  DenseTensorMeta meta(dtype, dims());
+  if (!is_contiguous() && IsPermuted(dims(), strides())) meta.strides = strides();
   PADDLE_ENFORCE_GT(SizeOf(dtype), 0, errors::InvalidType("an allocation needs a dtype"));
-  std::shared_ptr<void> memory = allocator.AllocateOutput(dtype, meta.dims);
+  std::shared_ptr<void> memory = allocator.AllocateOutput(dtype, meta.dims, meta.strides);
   PADDLE_ENFORCE(memory != nullptr || numel() == 0,
                  errors::ResourceExhausted("the allocator gave no memory for %s of shape %s on %s",
                                            dtype, meta.dims, place));

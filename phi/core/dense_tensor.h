@@ -31,6 +31,8 @@ struct PHI_API DenseTensorMeta {
   DDim strides;
 };
 
+PHI_API bool IsContiguous(const DDim& dims, const DDim& strides);
+
 // A strided array that owns its memory or borrows a host's. Copies share the memory.
 class PHI_API DenseTensor {
  public:
@@ -53,7 +55,7 @@ class PHI_API DenseTensor {
   const Place& place() const { return place_; }
   bool initialized() const { return has_memory_; }
   bool read_only() const { return read_only_; }
-  bool is_contiguous() const;
+  bool is_contiguous() const { return IsContiguous(dims(), strides()); }
   const std::shared_ptr<void>& Holder() const { return holder_; }
   // True if this tensor came from an allocator and nothing else refers to its memory.
   bool is_sole_owner() const { return owns_memory_ && holder_.use_count() == 1; }
@@ -75,7 +77,8 @@ class PHI_API DenseTensor {
   void set_meta(const DenseTensorMeta& meta);
   // Allocates nothing. Keeps the memory if it is contiguous and the element count is unchanged.
   DenseTensor& Resize(const DDim& dims);
-  // Takes fresh contiguous memory for the current shape.
+  // Takes fresh memory for the current shape. Strides that leave no gap and no overlap are kept,
+  // and any others become contiguous.
   void AllocateFrom(Allocator& allocator, DataType dtype, Place place);
   DenseTensor& ShareDataWith(const DenseTensor& source) { return *this = source; }
 

@@ -110,7 +110,9 @@ bool KernelCall::CheckOutput(Name name, const DenseTensor& output, const DenseTe
   if (!fits) {
     PADDLE_ENFORCE(
         output.is_sole_owner() || inferred.dtype() != DataType::UNDEFINED,
-        errors::InvalidArgument("%s is given, but the result has no such entry", name.ToString()));
+        errors::InvalidArgument("%s is given, but %s", name.ToString(),
+                                name.entry < 0 ? "these arguments give it no shape"
+                                               : "the result has no such entry"));
     PADDLE_ENFORCE(output.is_sole_owner(),
                    errors::InvalidArgument(
                        "%s must be %s of shape %s on %s, got %s of shape %s on %s", name.ToString(),
@@ -156,12 +158,11 @@ void KernelCall::RefuseOverlaps() {
 
 void KernelCall::Commit() {
   if (reuses_memory_) RefuseOverlaps();
-  for (const auto [output, inferred] : new_outputs_) context_.Alloc(inferred, inferred->dtype());
-  for (const auto [output, inferred] : new_arrays_) {
-    for (DenseTensor& entry : *inferred) {
-      if (entry.dtype() != DataType::UNDEFINED) context_.Alloc(&entry, entry.dtype());
-    }
-  }
+  const auto allocate = [&](DenseTensor& tensor) {
+    if (tensor.dtype() != DataType::UNDEFINED) context_.Alloc(&tensor, tensor.dtype());
+  };
+  for (const auto [output, inferred] : new_outputs_) allocate(*inferred);
+  for (const auto [output, inferred] : new_arrays_) std::ranges::for_each(*inferred, allocate);
   for (const auto [output, inferred] : new_outputs_) *output = std::move(*inferred);
   for (const auto [output, inferred] : new_arrays_) *output = std::move(*inferred);
 }

@@ -8,7 +8,8 @@
 namespace phi::inline v1 {
 
 // A tensor as InferMeta sees it: shape and dtype, no data. Made from a reference it is an input;
-// made from a pointer it is an output, and setting it lets go of that tensor's memory.
+// made from a pointer it is an output, and setting it lets go of that tensor's memory. An output
+// that is not set gets no memory: the call has no such result, or the kernel sizes it.
 class MetaTensor {
  public:
   MetaTensor() = default;
@@ -20,6 +21,7 @@ class MetaTensor {
   explicit operator bool() const { return tensor_ != nullptr; }
 
   const DDim& dims() const { return tensor().dims(); }
+  const DDim& strides() const { return tensor().strides(); }
   DataType dtype() const { return tensor().dtype(); }
   int64_t numel() const { return tensor().numel(); }
 
@@ -29,9 +31,11 @@ class MetaTensor {
   void set_dims(const DDim& dims) { set(dtype(), dims); }
   void set_dtype(DataType dtype) { set(dtype, dims()); }
   void share_meta(const MetaTensor& other) { set(other.dtype(), other.dims()); }
-  void set(DataType dtype, const DDim& dims) {
+  void set(DataType dtype, const DDim& dims) { set_meta({dtype, dims}); }
+  // The strides give the order of the axes in a new output.
+  void set_meta(const DenseTensorMeta& meta) {
     PADDLE_ENFORCE_NOT_NULL(output_, errors::PermissionDenied("InferMeta cannot change an input"));
-    output_->set_meta({dtype, dims});
+    output_->set_meta(meta);
   }
 
  private:

@@ -52,6 +52,8 @@ struct OpSchema {
   int dtype_attribute;
   int dtype_input;
   DataType fixed_dtype;
+  // How many of the last inputs follow the attributes in the op's signature. They are optional.
+  int trailing_inputs;
 };
 
 PHI_API std::span<const OpSchema> OpSchemas();

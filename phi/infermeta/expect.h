@@ -15,4 +15,9 @@ inline void ExpectDataType(const char* name, const MetaTensor& tensor, DataType 
                     errors::InvalidType("%s must be %s, got %s", name, dtype, tensor.dtype()));
 }
 
+inline void ExpectGradient(const MetaTensor& out_grad, DataType dtype, const DDim& dims) {
+  ExpectDataType("out_grad", out_grad, dtype);
+  ExpectShape("out_grad", out_grad, dims);
+}
+
 }  // namespace phi::inline v1

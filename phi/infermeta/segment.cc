@@ -70,11 +70,6 @@ void CheckPooling(const MetaTensor& x, const MetaTensor& segment_ids, const std:
     ExpectShape("segment_ids", segment_ids, {x.dims()[0]});
 }
 
-void ExpectGradient(const MetaTensor& out_grad, DataType dtype, const DDim& dims) {
-  ExpectDataType("out_grad", out_grad, dtype);
-  ExpectShape("out_grad", out_grad, dims);
-}
-
 }  // namespace
 
 void ReduceSliceInferMeta(const MetaTensor& data, const MetaTensor& indices, int64_t axis,

@@ -57,6 +57,11 @@ void Binding::Parse(PyObject* const* args, Py_ssize_t count, PyObject* keywords,
                     errors::InvalidType("%s: expected at most %d positional arguments, got %d",
                                         schema_.name, first_output_, count));
   std::fill(std::copy(args, args + count, slots->begin()), slots->begin() + slot_count(), nullptr);
+  if (schema_.trailing_inputs > 0) {
+    auto* const end = slots->begin() + first_output_;
+    std::rotate(slots->begin() + first_attribute_ - schema_.trailing_inputs,
+                end - schema_.trailing_inputs, end);
+  }
   for (Py_ssize_t i = 0; keywords != nullptr && i < PyTuple_Size(keywords); ++i) {
     PyObject* keyword = PyTuple_GetItem(keywords, i);
     PyObject* value = args[count + i];

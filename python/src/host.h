@@ -37,8 +37,9 @@ class Host {
   // A view of the array's memory.
   virtual phi::DenseTensor Import(PyObject* array, Use use, Borrowed* borrowed) const;
 
-  // A new array of the host's, or nothing if we are to allocate it and call Adopt().
-  virtual Ref Empty(phi::DataType /*dtype*/, const phi::DDim& /*dims*/,
+  // A new array of the host's, or nothing if we are to allocate it and call Adopt(). It is
+  // contiguous if `strides` is null.
+  virtual Ref Empty(phi::DataType /*dtype*/, const phi::DDim& /*dims*/, const phi::DDim* /*strides*/,
                     phi::Place /*place*/) const {
     return {};
   }

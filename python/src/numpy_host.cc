@@ -9,7 +9,7 @@ namespace {
 class NumpyHost : public Host {
  public:
   explicit NumpyHost(PyObject* numpy)
-      : Host(Ref()), empty_(Attr(numpy, "empty")), make_dtype_(Attr(numpy, "dtype")) {}
+      : Host(Ref()), empty_(Attr(numpy, "empty")), ndarray_(Attr(numpy, "ndarray")), make_dtype_(Attr(numpy, "dtype")) {}
 
   phi::DenseTensor Import(PyObject* array, Use /*use*/, Borrowed* borrowed) const override {
     // Before DLPack 1.0, NumPy exported writable arrays only.
@@ -17,16 +17,20 @@ class NumpyHost : public Host {
                        false);
   }
 
-  Ref Empty(phi::DataType dtype, const phi::DDim& dims, phi::Place /*place*/) const override {
+  Ref Empty(phi::DataType dtype, const phi::DDim& dims, const phi::DDim* strides, phi::Place /*place*/) const override {
     Ref& numpy_dtype = dtypes_[static_cast<int>(dtype)];
     if (numpy_dtype.get() == nullptr)
       numpy_dtype = Call(make_dtype_.get(), Intern(phi::Format("%s", dtype).c_str()).get());
-    return Call(empty_.get(), ShapeTuple(dims).get(), numpy_dtype.get());
+    if (strides == nullptr) return Call(empty_.get(), ShapeTuple(dims).get(), numpy_dtype.get());
+    phi::DDim bytes = *strides;
+    for (int axis = 0; axis < dims.size(); ++axis) bytes[axis] *= phi::SizeOf(dtype);
+    return Call(ndarray_.get(), ShapeTuple(dims).get(), numpy_dtype.get(), Py_None,
+                Ref(PyLong_FromLong(0)).get(), ShapeTuple(bytes).get());
   }
 
   void* AddressOf(PyObject* fresh) const override {
     Py_buffer buffer;
-    if (PyObject_GetBuffer(fresh, &buffer, PyBUF_WRITABLE) != 0) throw PythonError();
+    if (PyObject_GetBuffer(fresh, &buffer, PyBUF_STRIDED) != 0) throw PythonError();
     void* address = buffer.buf;
     PyBuffer_Release(&buffer);
     return address;
@@ -34,6 +38,7 @@ class NumpyHost : public Host {
 
  private:
   Ref empty_;
+  Ref ndarray_;
   Ref make_dtype_;
   Ref keywords_ = CapsuleKeywords();
   mutable std::array<Ref, phi::kDataTypeSlots> dtypes_;

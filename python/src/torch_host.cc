@@ -64,6 +64,7 @@ class TorchHost : public Host {
       : Host(Ref()),
         torch_(Ref::Share(torch)),
         empty_(Attr(torch, "empty")),
+        empty_strided_(Attr(torch, "empty_strided")),
         is_neg_(Attr(Attr(torch, "Tensor").get(), "is_neg")),
         is_conj_(Attr(Attr(torch, "Tensor").get(), "is_conj")),
         is_grad_enabled_(Attr(torch, "is_grad_enabled")),
@@ -99,7 +100,7 @@ class TorchHost : public Host {
     return tensor;
   }
 
-  Ref Empty(phi::DataType dtype, const phi::DDim& dims, phi::Place place) const override {
+  Ref Empty(phi::DataType dtype, const phi::DDim& dims, const phi::DDim* strides, phi::Place place) const override {
     const int device = place.is_gpu() ? place.GetDeviceId() : -1;
     auto keywords = empty_keywords_.find({dtype, device});
     if (keywords == empty_keywords_.end()) {
@@ -108,6 +109,10 @@ class TorchHost : public Host {
           "{sOsO}", "dtype", Attr(torch_.get(), phi::Format("%s", dtype).c_str()).get(), "device",
           Ref(PyObject_CallMethod(torch_.get(), "device", "s", name.c_str())).get()));
       keywords = empty_keywords_.try_emplace({dtype, device}, std::move(made)).first;
+    }
+    if (strides != nullptr) {
+      const Ref layout(PyTuple_Pack(2, ShapeTuple(dims).get(), ShapeTuple(*strides).get()));
+      return Ref(PyObject_Call(empty_strided_.get(), layout.get(), keywords->second.get()));
     }
     // torch parses separate sizes faster than a tuple of them.
     Ref args = ShapeTuple(dims);
@@ -158,6 +163,7 @@ class TorchHost : public Host {
 
   Ref torch_;
   Ref empty_;
+  Ref empty_strided_;
   Ref is_neg_;
   Ref is_conj_;
   Ref is_grad_enabled_;

@@ -9,7 +9,8 @@ DDim StridesFor(const DDim& dims, Layout layout) {
   DDim strides = dims;
   int64_t stride = layout == Layout::kSpread ? 2 : 1;
   for (int i = 0; i < dims.size(); ++i) {
-    const int axis = layout == Layout::kTransposed ? i : dims.size() - 1 - i;
+    int axis = layout == Layout::kTransposed ? i : dims.size() - 1 - i;
+    if (layout == Layout::kChannelsLast && axis > 0) axis = i == 0 ? 1 : axis + 1;
     const bool broadcast = layout == Layout::kBroadcast && axis % 2 == 0;
     strides[axis] = broadcast ? 0 : layout == Layout::kReversed ? -stride : stride;
     if (!broadcast)

@@ -18,6 +18,7 @@ enum class Layout : char {
   kSpread,      // Every other element of the last axis.
   kTransposed,  // First axis fastest.
   kReversed,    // Negative strides.
+  kChannelsLast,  // Second axis fastest.
   kBroadcast,   // Stride 0 on every other axis. For inputs only.
 };
 

@@ -1,0 +1,212 @@
+// The region engine's gradient. A thread owns a tile of a map for one group of channels, and adds
+// the boxes that touch it in order.
+#include <algorithm>
+#include <memory>
+#include <vector>
+
+#include "phi/kernels/cpu/dispatch.h"
+#include "phi/kernels/cpu/parallel.h"
+#include "phi/kernels/cpu/roi_boxes.h"
+#include "phi/kernels/cpu/roi_packing.h"
+#include "phi/kernels/funcs/roi_tiles.h"
+
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "phi/kernels/cpu/roi_spread.cc"
+#include <hwy/foreach_target.h>
+#include <hwy/highway.h>
+
+#include "phi/kernels/cpu/roi_group-inl.h"
+
+HWY_BEFORE_NAMESPACE();
+namespace phi::inline v1::cpu::HWY_NAMESPACE {
+namespace {
+
+using funcs::Interval;
+
+template <typename T>
+class TileSums {
+ public:
+  using C = funcs::ComputeType<T>;
+
+  TileSums(const CPUContext& context, const funcs::RoiJob& job, const BoxTable<C>& table, int64_t cells)
+      : job_(job), table_(table), memory_(context.Workspace(2 * cells * kGroupChannels * sizeof(C))),
+        sums_(static_cast<C*>(memory_.get())), earlier_(sums_ + cells * kGroupChannels) {
+    // Lanes past the last channel take part in the arithmetic.
+    const int64_t used = std::min(job.bins(), kStagedBins) * int64_t{kGroupChannels};
+    std::fill_n(given_, used, C{0});
+    std::fill_n(spare_, used, T(0.0F));
+  }
+
+  void Write(const funcs::RoiTile& tile, int group) {
+    tile_ = tile;
+    channel_ = group * kGroupChannels;
+    channels_ = std::min(job_.channels - channel_, kGroupChannels);
+    FindVisits();
+    const Window window(job_.MapOf(tile.level, tile.only_bin), tile.image, channel_, channels_, tile.cells[0], tile.cells[1]);
+    const int64_t count = window.cells() * kGroupChannels;
+    std::fill_n(sums_, count + kGroupChannels, C{0});
+    const bool is_long = std::ssize(visits_) > kSerialBoxes;
+    if (is_long) std::fill_n(earlier_, count, C{0});
+    for (size_t i = 0; i < visits_.size(); ++i) {
+      if (i + 1 < visits_.size()) Prefetch(visits_[i + 1]);
+      Add(visits_[i]);
+      if (!is_long || ((i + 1) % kSerialBoxes != 0 && i + 1 < visits_.size())) continue;
+      for (int64_t at = 0; at < count; ++at) earlier_[at] += std::exchange(sums_[at], C{0});
+    }
+    StoreGroup(window, is_long ? earlier_ : sums_, reinterpret_cast<T*>(is_long ? sums_ : earlier_));
+  }
+
+ private:
+  using Tag = hn::CappedTag<C, kGroupChannels>;
+  static constexpr int64_t kEach = hn::MaxLanes(Tag());
+  static constexpr int kVectors = kGroupChannels / kEach;
+  static constexpr int kStageSize = kStagedBins * kGroupChannels;
+
+  struct Visit {
+    int box;
+    Interval rows;
+    Interval columns;
+  };
+
+  void FindVisits() {
+    visits_.clear();
+    for (const int index : table_.OnMap(tile_.level, tile_.image)) {
+      const auto& box = table_[index];
+      if (!box.footprint[0].Meets(tile_.cells[0]) || !box.footprint[1].Meets(tile_.cells[1])) continue;
+      const Visit visit = {index, tile_.BinsReaching(job_, box.placed, 0), tile_.BinsReaching(job_, box.placed, 1)};
+      if (visit.rows.count() > 0 && visit.columns.count() > 0) visits_.push_back(visit);
+    }
+  }
+
+  void Prefetch(const Visit& visit) const {
+    const Interval columns = {0, job_.sampling.pooled[1]};
+    if (job_.bins() > kStagedBins) return;
+    Window(job_.pooled, visit.box, channel_, channels_, visit.rows, columns).Prefetch(sizeof(T));
+    if (job_.arg_max.data != nullptr)
+      Window(job_.arg_max, visit.box, channel_, channels_, visit.rows, columns).Prefetch(sizeof(int32_t));
+  }
+
+  void Add(const Visit& visit) {
+    const auto& box = table_[visit.box];
+    ForEachStage(visit.rows, visit.columns, [&](Interval rows, Interval columns) HWY_ATTR {
+      const Window window(job_.pooled, visit.box, channel_, channels_, rows, columns);
+      LoadGroup(window, given_, spare_);
+      if (job_.scores.first != nullptr) {
+        const auto score = static_cast<C>(box.placed.score);
+        for (int64_t i = 0; i < window.cells() * kGroupChannels; ++i) given_[i] *= score;
+      }
+      if (job_.arg_max.data == nullptr) return AddWeighted(box, rows, columns);
+      MoveWords<sizeof(int32_t), false>(Window(job_.arg_max, visit.box, channel_, channels_, rows, columns), places_);
+      if (!AddAtPlaces(box, rows, columns)) ThrowBadBox(job_, funcs::kBadArgMax, visit.box);
+    });
+  }
+
+  C* SumsAt(int row, int column) const {
+    return sums_ + (int64_t{row - tile_.cells[0].begin} * tile_.cells[1].count() + column - tile_.cells[1].begin) * kGroupChannels;
+  }
+
+  HWY_NOINLINE void AddWeighted(const typename BoxTable<C>::Box box, Interval rows, Interval columns) {
+    const Interval own_rows = tile_.cells[0];
+    const Interval own_columns = tile_.cells[1];
+    for (int row = rows.begin; row < rows.end; ++row) {
+      for (int y = box.bins[0][row].begin; y < box.bins[0][row].end; ++y) {
+        const auto down = box.taps[0][y];
+        if (down.weight == 0 || !own_rows.holds(down.cell)) continue;
+        C* const line = SumsAt(down.cell, own_columns.begin);
+        const C* given = given_ + int64_t{row - rows.begin} * columns.count() * kGroupChannels;
+        for (int column = columns.begin; column < columns.end; ++column, given += kGroupChannels) {
+          hn::Vec<Tag> shares[kVectors];
+          for (int v = 0; v < kVectors; ++v) shares[v] = hn::Mul(hn::Set(Tag(), down.weight), hn::LoadU(Tag(), given + v * kEach));
+          const Interval taps = box.bins[1][column];
+          for (int x = taps.begin; x < taps.end; ++x) {
+            const auto across = box.taps[1][x];
+            if (across.weight == 0 || !own_columns.holds(across.cell)) continue;
+            C* const sums = line + int64_t{across.cell - own_columns.begin} * kGroupChannels;
+            for (int v = 0; v < kVectors; ++v) {
+              const auto share = hn::Mul(hn::Set(Tag(), across.weight), shares[v]);
+              hn::StoreU(hn::Add(hn::LoadU(Tag(), sums + v * kEach), share), Tag(), sums + v * kEach);
+            }
+          }
+        }
+      }
+    }
+  }
+
+  // Returns false at a place that lies outside its bin.
+  HWY_NOINLINE bool AddAtPlaces(const typename BoxTable<C>::Box box, Interval rows, Interval columns) {
+    const funcs::Rectangle tile = tile_.rectangle();
+    const funcs::Divisor width(job_.levels[tile_.level].size[1]);
+    const int channels = channels_;
+    int strays = 0;
+    int count = 0;
+    for (int row = rows.begin; row < rows.end; ++row) {
+      for (int column = columns.begin; column < columns.end; ++column, count += kGroupChannels) {
+        const auto bin = funcs::Rectangle::Of(box.bins[0][row], box.bins[1][column]);
+        int32_t* const places = places_ + count;
+#pragma GCC unroll 1
+        for (int lane = 0; lane < kGroupChannels; ++lane) {
+          const funcs::NamedCell cell(places[lane] | -static_cast<int>(lane >= channels), width);
+          strays |= static_cast<int>(cell.StraysFrom(bin));
+          // What is not this tile's goes to the cell after its last.
+          places[lane] = static_cast<int>(cell.IsIn(tile) ? cell.NumberIn(tile) : tile.height * tile.width) * kGroupChannels + lane;
+        }
+      }
+    }
+    C* const sums = sums_;
+#pragma GCC unroll 16
+    for (int i = 0; i < count; ++i) sums[places_[i]] += given_[i];
+    return strays == 0;
+  }
+
+  const funcs::RoiJob& job_;
+  const BoxTable<C>& table_;
+  std::shared_ptr<void> memory_;
+  C* sums_;
+  C* earlier_;
+  funcs::RoiTile tile_;
+  int channel_;
+  int channels_;
+  std::vector<Visit> visits_;
+  alignas(kCacheLine) C given_[kStageSize];
+  alignas(kCacheLine) int32_t places_[kStageSize];
+  alignas(kCacheLine) T spare_[kStageSize];
+};
+
+template <typename T>
+void SpreadItems(const CPUContext& context, const funcs::RoiJob& job, const BoxTable<funcs::ComputeType<T>>& table,
+                 const funcs::RoiTiling& tiling, int64_t begin, int64_t end) {
+  const auto sums = std::make_unique<TileSums<T>>(context, job, table, tiling.most_cells() + 1);
+  const int groups = GroupsOf(job);
+  // Groups that lie side by side take a tile in turn.
+  const bool groups_first = job.levels[0].planes.has_channels_last();
+  for (int64_t item = begin; item < end; ++item) {
+    sums->Write(tiling.At(job, groups_first ? item / groups : item % tiling.count()),
+                static_cast<int>(groups_first ? item % groups : item / tiling.count()));
+  }
+}
+
+}  // namespace
+}  // namespace phi::inline v1::cpu::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace phi::inline v1::funcs {
+
+void SpreadRegions(const CPUContext& context, const RoiJob& job) {
+  VisitFloating(job.dtype, [&]<typename T>(std::type_identity<T>) {
+    using namespace cpu;  // NOLINT(google-build-using-namespace): PHI_FOR_ISA names its members.
+    using C = ComputeType<T>;
+    const BoxTable<C> table(context, job);
+    const RoiTiling tiling = RoiTiling::InBands(
+        job, Routing(context.route_probe()).act_large() ? kProbeTileCells : kGradientTileBytes / (kGroupChannels * sizeof(C)));
+    const auto spread_items = PHI_FOR_ISA(context.isa(), SpreadItems<T>);
+    const double cells = table.reads() + static_cast<double>(tiling.count() * tiling.most_cells());
+    const double traffic = std::min(cells * GroupsOf(job) * kCacheLine, 0x1p60);
+    ParallelByTraffic(context, tiling.count() * GroupsOf(job), static_cast<int64_t>(traffic), [&](int64_t begin, int64_t end) {
+      if (begin < end) spread_items(context, job, table, tiling, begin, end);
+    });
+  });
+}
+
+}  // namespace phi::inline v1::funcs
+#endif

@@ -1,0 +1,58 @@
+#pragma once
+
+#include <memory>
+
+#include "phi/kernels/funcs/roi_tiles.h"
+
+namespace phi::inline v1::gpu {
+
+// A call's boxes in the device's memory, and for a gradient a quick way to find a tile's.
+struct BoxIndex {
+  // A row of marks has a bit for each box. A box is marked in one of 32 rows for its map, in those
+  // for the rows of tiles that it may touch, and in those for the columns.
+  enum Marks : int { kRows = 0, kColumns = 32, kMaps = 64, kBad = 96, kMarkRows };
+
+  PHI_INLINE uint32_t* MarksOf(Marks kind, uint32_t number = 0) const {
+    return marks + int64_t{words} * (kind + number % 32);
+  }
+  static PHI_INLINE uint32_t MapNumber(const funcs::RoiJob& job, int image, int level) {
+    return static_cast<uint32_t>(image) * job.level_count + level;
+  }
+
+  funcs::PlacedBox* boxes;
+  uint32_t* marks;
+  int words;
+  // For RoiKind::kMax: the cells of each box's rows of bins, then of its columns.
+  funcs::Interval* bin_cells;
+  // A count, which starts at 0, and then room for that of every tile.
+  int* crowded;
+};
+
+// Checks and places the boxes. `tiling` is null in the forward direction. Returns the memory that
+// the index lies in.
+std::shared_ptr<void> IndexBoxes(const GPUContext& context, const funcs::RoiJob& job,
+                                 const funcs::RoiTiling* tiling, BoxIndex* index);
+
+// Keeps an address in registers. Otherwise the compiler works it out anew under each condition that
+// guards a load, at ten instructions a time.
+template <typename Value>
+PHI_INLINE Value Pinned(Value value) {
+#ifdef __CUDA_ARCH__
+  asm volatile("" : "+l"(value));
+#endif
+  return value;
+}
+
+// For an address that the compiler cannot tell is global.
+template <typename T>
+PHI_INLINE T* InGlobalMemory(const std::byte* address) {
+#ifdef __CUDA_ARCH__
+  __builtin_assume(__isGlobal(address));
+#endif
+  return reinterpret_cast<T*>(const_cast<std::byte*>(address));
+}
+
+// Refuses a grid that CUDA would.
+int64_t CheckedBlocks(int64_t blocks);
+
+}  // namespace phi::inline v1::gpu
