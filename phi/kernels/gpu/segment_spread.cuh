@@ -25,10 +25,10 @@ __device__ funcs::Pack<T, kLanes> LoadForRange(const SpreadLaunch& launch, const
 }
 
 // Each element adds up what the ranges that cover it give, so it is written once.
-template <bool kOverlaps, typename Program>
-__device__ void SpreadTile(const Operands<funcs::RowShape<Program>::kOperands>& operands,
-                           const SpreadLaunch& launch, const Program& program,
-                           RangeSummary summary) {
+template <typename Program>
+__global__ void __launch_bounds__(kBlockThreads) SpreadRangesKernel(
+    const __grid_constant__ Operands<funcs::RowShape<Program>::kOperands> operands,
+    const __grid_constant__ SpreadLaunch launch, Program program) {
   using C = typename Program::C;
   using T = typename Program::template Stored<0>;
   using Total = funcs::TotalOf<Program>;
@@ -43,8 +43,7 @@ __device__ void SpreadTile(const Operands<funcs::RowShape<Program>::kOperands>& 
   const int lead = start - AlignedStart(start, operands.skew, kLanes);
   const int end = min(static_cast<int>(tile + 1) * launch.turns * kStride - lead, launch.slab);
 
-  // As constants, these take the sorted order and the tree out of every search.
-  if constexpr (!kOverlaps) summary.index.order = summary.index.reaches = nullptr;
+  const RangeSummary summary = *launch.summary;
   const int low = launch.counts[2 * tile];
   const int high = launch.counts[2 * tile + 1];
 #pragma unroll 1
@@ -60,7 +59,7 @@ __device__ void SpreadTile(const Operands<funcs::RowShape<Program>::kOperands>& 
     const int last_row = launch.packs_fit_rows ? first_row : launch.width.Split(last_step);
 
     C sums[kLanes] = {};
-    [[maybe_unused]] C lost[kLanes] = {};
+    C lost[kLanes] = {};
     summary.index.ForEachCovering(
         first_row, last_row, low, high, [&](int range, funcs::RangeIndex::Span span) {
           const int64_t row = outer * launch.ranges.count + range;
@@ -76,19 +75,23 @@ __device__ void SpreadTile(const Operands<funcs::RowShape<Program>::kOperands>& 
           }
           const int first_lane = span.begin * width - step;
           const int end_lane = span.end * width - step;
+          C values[kLanes];
           packs.Apply([&](int lane, C* /*out*/, const C* in) {
             C inputs[Program::kOperands];
             for (int k = 0; k < Packs::kInputs; ++k) inputs[k] = in[k];
             inputs[Packs::kInputs] = static_cast<C>(given.lane[lane]);
-            C value;
-            program.Spread(&value, inputs, totals.lane[lane]);
-            if (lane < first_lane || lane >= end_lane) return;
-            if constexpr (kOverlaps) {
-              funcs::AddCompensated(sums[lane], lost[lane], value);
-            } else {
-              sums[lane] = value;
-            }
+            program.Spread(&values[lane], inputs, totals.lane[lane]);
           });
+          const auto for_each_covered = [&](const auto& take) {
+            PHI_UNROLL
+            for (int lane = 0; lane < kLanes; ++lane) {
+              if (lane >= first_lane && lane < end_lane) take(lane);
+            }
+          };
+          summary.index.reaches == nullptr
+              ? for_each_covered([&](int lane) { sums[lane] = values[lane]; })
+              : for_each_covered(
+                    [&](int lane) { funcs::AddCompensated(sums[lane], lost[lane], values[lane]); });
         });
     if (summary.has_bad_range) {
       for (C& sum : sums) sum = std::numeric_limits<C>::quiet_NaN();
@@ -96,15 +99,6 @@ __device__ void SpreadTile(const Operands<funcs::RowShape<Program>::kOperands>& 
     packs.Apply([&](int lane, C* out, const C* /*in*/) { out[0] = sums[lane]; });
     packs.Store(operands, start + step, start, start + launch.slab);
   }
-}
-
-template <typename Program>
-__global__ void __launch_bounds__(kBlockThreads) SpreadRangesKernel(
-    const __grid_constant__ Operands<funcs::RowShape<Program>::kOperands> operands,
-    const __grid_constant__ SpreadLaunch launch, Program program) {
-  const RangeSummary summary = *launch.summary;
-  summary.index.reaches != nullptr ? SpreadTile<true>(operands, launch, program, summary)
-                                   : SpreadTile<false>(operands, launch, program, summary);
 }
 
 }  // namespace phi::inline v1::gpu
