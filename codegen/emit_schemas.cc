@@ -14,11 +14,14 @@ std::string Prototype(const Arg& arg) {
 }
 
 std::string Schema(const Op& op) {
-  const auto trailing = std::ranges::count_if(op.args, [](const Arg& arg) { return arg.type->is_tensor(); }) - op.input_count;
+  const auto trailing =
+      std::ranges::count_if(op.args, [](const Arg& arg) { return arg.type->is_tensor(); }) -
+      op.input_count;
   // A schema numbers all the inputs before the attributes.
   const auto number = [&](int index) {
     if (index < op.input_count) return int64_t{index};
-    return index + trailing - (op.args[index].type->is_tensor() ? std::ssize(op.args) - op.input_count : 0);
+    return index + trailing -
+           (op.args[index].type->is_tensor() ? std::ssize(op.args) - op.input_count : 0);
   };
   const std::string inputs = Join(op.args, ", ", [](const Arg& arg) -> std::string {
     if (!arg.type->is_tensor()) return "";

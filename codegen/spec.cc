@@ -72,7 +72,8 @@ void CheckTrailingInputs(const Entry& entry, const Op& op) {
     const Arg& arg = op.args[index];
     const bool is_last_or_before_tensor =
         index + 1 == std::ssize(op.args) || op.args[index + 1].type->is_tensor();
-    if (!arg.type->is_tensor() || (arg.optional && is_last_or_before_tensor && !entry.Has("formula")))
+    if (!arg.type->is_tensor() ||
+        (arg.optional && is_last_or_before_tensor && !entry.Has("formula")))
       continue;
     entry.Text("args").Fail(fmt::format(
         "the tensor '{}' must come before all attributes, or be optional and after them all",

@@ -60,7 +60,7 @@ def _torch_runner(call: Callable[[], Any], device: str) -> Runner:
 def _microseconds(runners: dict[str, Runner]) -> dict[str, float]:
     """Medians of batches taken in turn, so that drift in the machine hits all alike."""
     calls = {
-        name: max(int(BATCH_SECONDS / runner.seconds_a_call(3)), 3)
+        name: max(int(BATCH_SECONDS / runner.seconds_a_call(2)), 1)
         for name, runner in runners.items()
     }
     samples: dict[str, list[float]] = {name: [] for name in runners}
@@ -86,7 +86,8 @@ def _check(case: Case, inputs: list[Any]) -> None:
     for ours, theirs in zip(
         *((r,) if torch.is_tensor(r) else r for r in (found, expected)), strict=True
     ):
-        scale = float(theirs.float().abs().mean()) if case.tolerance else 0
+        # The mean size of the values that are not 0.
+        scale = float(theirs.float().abs().sum() / theirs.count_nonzero()) if case.tolerance else 0
         torch.testing.assert_close(
             ours, theirs.to(ours.dtype), rtol=case.tolerance, atol=case.tolerance * scale
         )

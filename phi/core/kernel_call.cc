@@ -108,11 +108,10 @@ bool KernelCall::CheckOutput(Name name, const DenseTensor& output, const DenseTe
   const bool fits = output.dtype() == inferred.dtype() && output.dims() == inferred.dims() &&
                     output.place() == context_.GetPlace();
   if (!fits) {
-    PADDLE_ENFORCE(
-        output.is_sole_owner() || inferred.dtype() != DataType::UNDEFINED,
-        errors::InvalidArgument("%s is given, but %s", name.ToString(),
-                                name.entry < 0 ? "these arguments give it no shape"
-                                               : "the result has no such entry"));
+    PADDLE_ENFORCE(output.is_sole_owner() || inferred.dtype() != DataType::UNDEFINED,
+                   errors::InvalidArgument("%s is given, but %s", name.ToString(),
+                                           name.entry < 0 ? "these arguments give it no shape"
+                                                          : "the result has no such entry"));
     PADDLE_ENFORCE(output.is_sole_owner(),
                    errors::InvalidArgument(
                        "%s must be %s of shape %s on %s, got %s of shape %s on %s", name.ToString(),

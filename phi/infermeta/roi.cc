@@ -46,24 +46,28 @@ void CheckBoxes(const MetaTensor& boxes, const MetaTensor& boxes_num, int64_t im
   const DDim& dims = boxes.dims();
   PADDLE_ENFORCE(boxes.dtype() == DataType::FLOAT32 || boxes.dtype() == DataType::FLOAT64,
                  errors::InvalidType("boxes must be float32 or float64, got %s", boxes.dtype()));
-  PADDLE_ENFORCE(dims.size() == 2 && (dims[1] == 4 || dims[1] == 5),
-                 errors::InvalidArgument("boxes must have the shape [R, 4] or [R, 5], got %s", dims));
+  PADDLE_ENFORCE(
+      dims.size() == 2 && (dims[1] == 4 || dims[1] == 5),
+      errors::InvalidArgument("boxes must have the shape [R, 4] or [R, 5], got %s", dims));
   ExpectWithin("the number of boxes", dims[0], 0, kMost);
   if (!boxes_num) {
-    PADDLE_ENFORCE(dims[1] == 5 || images == 1 || dims[0] == 0,
-                   errors::InvalidArgument(
-                       "boxes_num must be given for boxes of shape %s and %d images", dims, images));
+    PADDLE_ENFORCE(
+        dims[1] == 5 || images == 1 || dims[0] == 0,
+        errors::InvalidArgument("boxes_num must be given for boxes of shape %s and %d images", dims,
+                                images));
     return;
   }
   PADDLE_ENFORCE_EQ(dims[1], 4,
                     errors::InvalidArgument("boxes_num must not be given for boxes of shape %s, "
                                             "which name their images",
                                             dims));
-  PADDLE_ENFORCE(boxes_num.dtype() == DataType::INT32 || boxes_num.dtype() == DataType::INT64,
-                 errors::InvalidType("boxes_num must be int32 or int64, got %s", boxes_num.dtype()));
+  PADDLE_ENFORCE(
+      boxes_num.dtype() == DataType::INT32 || boxes_num.dtype() == DataType::INT64,
+      errors::InvalidType("boxes_num must be int32 or int64, got %s", boxes_num.dtype()));
   ExpectShape("boxes_num", boxes_num, {images});
-  PADDLE_ENFORCE(images > 0 || dims[0] == 0,
-                 errors::InvalidArgument("x must have an image for the %d boxes, got none", dims[0]));
+  PADDLE_ENFORCE(
+      images > 0 || dims[0] == 0,
+      errors::InvalidArgument("x must have an image for the %d boxes, got none", dims[0]));
 }
 
 void CheckScores(const MetaTensor& scores, const MetaTensor& x, int64_t boxes) {
@@ -144,7 +148,9 @@ void RoiAlignInferMeta(const MetaTensor& x, const MetaTensor& boxes, const MetaT
                        int pooled_height, int pooled_width, float spatial_scale, int sampling_ratio,
                        const MetaTensor& scores, MetaTensor* out) {
   CheckRatio(sampling_ratio);
-  out->set_meta(InOrderOf(x, x.dtype(), PooledShape(x, boxes, boxes_num, pooled_height, pooled_width, spatial_scale, scores)));
+  out->set_meta(InOrderOf(
+      x, x.dtype(),
+      PooledShape(x, boxes, boxes_num, pooled_height, pooled_width, spatial_scale, scores)));
 }
 
 void RoiAlignGradInferMeta(const MetaTensor& x, const MetaTensor& boxes,
@@ -153,7 +159,9 @@ void RoiAlignGradInferMeta(const MetaTensor& x, const MetaTensor& boxes,
                            int sampling_ratio, const MetaTensor& scores, MetaTensor* x_grad,
                            MetaTensor* scores_grad) {
   CheckRatio(sampling_ratio);
-  ExpectGradient(out_grad, x.dtype(), PooledShape(x, boxes, boxes_num, pooled_height, pooled_width, spatial_scale, scores));
+  ExpectGradient(
+      out_grad, x.dtype(),
+      PooledShape(x, boxes, boxes_num, pooled_height, pooled_width, spatial_scale, scores));
   SetGradient(x, *x_grad);
   if (scores) scores_grad->share_meta(scores);
 }
@@ -161,7 +169,8 @@ void RoiAlignGradInferMeta(const MetaTensor& x, const MetaTensor& boxes,
 void RoiPoolInferMeta(const MetaTensor& x, const MetaTensor& boxes, const MetaTensor& boxes_num,
                       int pooled_height, int pooled_width, float spatial_scale,
                       const MetaTensor& scores, MetaTensor* out, MetaTensor* arg_max) {
-  RoiAlignInferMeta(x, boxes, boxes_num, pooled_height, pooled_width, spatial_scale, 0, scores, out);
+  RoiAlignInferMeta(x, boxes, boxes_num, pooled_height, pooled_width, spatial_scale, 0, scores,
+                    out);
   arg_max->set_meta({DataType::INT32, out->dims(), out->strides()});
 }
 
@@ -169,8 +178,8 @@ void RoiPoolGradInferMeta(const MetaTensor& x, const MetaTensor& boxes, const Me
                           const MetaTensor& arg_max, const MetaTensor& out_grad, int pooled_height,
                           int pooled_width, float spatial_scale, const MetaTensor& scores,
                           MetaTensor* x_grad, MetaTensor* scores_grad) {
-  RoiAlignGradInferMeta(x, boxes, boxes_num, out_grad, pooled_height, pooled_width, spatial_scale, 0,
-                        scores, x_grad, scores_grad);
+  RoiAlignGradInferMeta(x, boxes, boxes_num, out_grad, pooled_height, pooled_width, spatial_scale,
+                        0, scores, x_grad, scores_grad);
   ExpectDataType("arg_max", arg_max, DataType::INT32);
   ExpectShape("arg_max", arg_max, out_grad.dims());
 }
@@ -217,7 +226,8 @@ void NmsInferMeta(const MetaTensor& x, float threshold, int64_t output_size, Met
   PADDLE_ENFORCE(x.dims().size() == 2 && x.dims()[1] == 4,
                  errors::InvalidArgument("x must have the shape [R, 4], got %s", x.dims()));
   ExpectWithin("the number of boxes", x.dims()[0], 0, kMost);
-  PADDLE_ENFORCE(!std::isnan(threshold), errors::InvalidArgument("threshold must be a number, got NaN"));
+  PADDLE_ENFORCE(!std::isnan(threshold),
+                 errors::InvalidArgument("threshold must be a number, got NaN"));
   ExpectWithin("output_size", output_size, -1, kMost);
   if (output_size >= 0) out->set(DataType::INT64, {output_size});
 }

@@ -42,7 +42,8 @@ PHI_API void MultilevelRoiAlignInferMeta(const std::vector<const DenseTensor*>& 
                                          const MetaTensor& boxes, const MetaTensor& boxes_num,
                                          int pooled_height, int pooled_width,
                                          const std::vector<float>& spatial_scales,
-                                         int sampling_ratio, float canonical_scale, MetaTensor* out);
+                                         int sampling_ratio, float canonical_scale,
+                                         MetaTensor* out);
 PHI_API void MultilevelRoiAlignGradInferMeta(const std::vector<const DenseTensor*>& x,
                                              const MetaTensor& boxes, const MetaTensor& boxes_num,
                                              const MetaTensor& out_grad, int pooled_height,
@@ -51,6 +52,7 @@ PHI_API void MultilevelRoiAlignGradInferMeta(const std::vector<const DenseTensor
                                              int sampling_ratio, float canonical_scale,
                                              TensorArray* x_grad);
 
-PHI_API void NmsInferMeta(const MetaTensor& x, float threshold, int64_t output_size, MetaTensor* out);
+PHI_API void NmsInferMeta(const MetaTensor& x, float threshold, int64_t output_size,
+                          MetaTensor* out);
 
 }  // namespace phi::inline v1

@@ -13,7 +13,8 @@ void Nms(const Context& dev_ctx, const DenseTensor& x, float threshold, DenseTen
   const bool is_sized = out->initialized();
   DenseTensor kept = is_sized ? *out : dev_ctx.Empty(DataType::INT64, {x.dims()[0]});
   const std::shared_ptr<void> count = dev_ctx.Workspace(sizeof(int));
-  funcs::Suppress(dev_ctx, {{funcs::Reals::Of(x, 0), funcs::Reals::Of(x, 1), funcs::Reals::Of(x, 2), funcs::Reals::Of(x, 3)},
+  funcs::Suppress(dev_ctx, {{funcs::Reals::Of(x, 0), funcs::Reals::Of(x, 1), funcs::Reals::Of(x, 2),
+                             funcs::Reals::Of(x, 3)},
                             static_cast<int>(x.dims()[0]),
                             threshold,
                             kept.data<int64_t>(),

@@ -27,12 +27,15 @@ PHI_API funcs::RoiJob OnPyramid(funcs::RoiJob job, Levels maps, const std::vecto
                                 float canonical_scale, int canonical_level);
 
 inline funcs::RoiSampling Aligning(int height, int width, int sampling_ratio, bool aligned) {
-  return {funcs::RoiKind::kAlign, {height, width}, sampling_ratio > 0 ? sampling_ratio : 0, aligned ? 1 : 0};
+  return {funcs::RoiKind::kAlign,
+          {height, width},
+          sampling_ratio > 0 ? sampling_ratio : 0,
+          aligned ? 1 : 0};
 }
 
 template <typename T, typename Context>
-void RegionsGrad(const Context& dev_ctx, const funcs::RoiJob& job, const DenseTensor& x, float scale,
-                 DenseTensor* x_grad, DenseTensor* scores_grad) {
+void RegionsGrad(const Context& dev_ctx, const funcs::RoiJob& job, const DenseTensor& x,
+                 float scale, DenseTensor* x_grad, DenseTensor* scores_grad) {
   if (x_grad != nullptr) funcs::SpreadRegions(dev_ctx, OnMap(job, *x_grad, scale));
   if (scores_grad == nullptr || !scores_grad->initialized()) return;
   DenseTensor dots;
@@ -95,31 +98,32 @@ void PsroiPool(const Context& dev_ctx, const DenseTensor& x, const DenseTensor& 
                const OptionalTensor& boxes_num, int pooled_height, int pooled_width,
                float spatial_scale, DenseTensor* out) {
   static constexpr DataError kErrors[] = PHI_ROI_ERRORS("psroi_pool");
-  const auto job = JobFor({funcs::RoiKind::kAverage, {pooled_height, pooled_width}}, boxes, boxes_num,
-                          {}, *out, kErrors);
+  const auto job = JobFor({funcs::RoiKind::kAverage, {pooled_height, pooled_width}}, boxes,
+                          boxes_num, {}, *out, kErrors);
   funcs::GatherRegions(dev_ctx, OnMap(job, x, spatial_scale));
 }
 
 template <typename T, typename Context>
-void PsroiPoolGrad(const Context& dev_ctx, const DenseTensor& boxes, const OptionalTensor& boxes_num,
-                   const DenseTensor& out_grad, int pooled_height, int pooled_width,
-                   float spatial_scale, DenseTensor* x_grad) {
+void PsroiPoolGrad(const Context& dev_ctx, const DenseTensor& boxes,
+                   const OptionalTensor& boxes_num, const DenseTensor& out_grad, int pooled_height,
+                   int pooled_width, float spatial_scale, DenseTensor* x_grad) {
   static constexpr DataError kErrors[] = PHI_ROI_ERRORS("psroi_pool_grad");
-  const auto job = JobFor({funcs::RoiKind::kAverage, {pooled_height, pooled_width}}, boxes, boxes_num,
-                          {}, out_grad, kErrors);
+  const auto job = JobFor({funcs::RoiKind::kAverage, {pooled_height, pooled_width}}, boxes,
+                          boxes_num, {}, out_grad, kErrors);
   funcs::SpreadRegions(dev_ctx, OnMap(job, *x_grad, spatial_scale));
 }
 
 template <typename T, typename Context>
 void MultilevelRoiAlign(const Context& dev_ctx, const std::vector<const DenseTensor*>& x,
-                        const DenseTensor& boxes, const OptionalTensor& boxes_num, int pooled_height,
-                        int pooled_width, const std::vector<float>& spatial_scales,
-                        int sampling_ratio, bool aligned, float canonical_scale, int canonical_level,
-                        DenseTensor* out) {
+                        const DenseTensor& boxes, const OptionalTensor& boxes_num,
+                        int pooled_height, int pooled_width,
+                        const std::vector<float>& spatial_scales, int sampling_ratio, bool aligned,
+                        float canonical_scale, int canonical_level, DenseTensor* out) {
   static constexpr DataError kErrors[] = PHI_ROI_ERRORS("multilevel_roi_align");
   const auto job = JobFor(Aligning(pooled_height, pooled_width, sampling_ratio, aligned), boxes,
                           boxes_num, {}, *out, kErrors);
-  funcs::GatherRegions(dev_ctx, OnPyramid(job, x, spatial_scales, canonical_scale, canonical_level));
+  funcs::GatherRegions(dev_ctx,
+                       OnPyramid(job, x, spatial_scales, canonical_scale, canonical_level));
 }
 
 template <typename T, typename Context>
@@ -133,7 +137,8 @@ void MultilevelRoiAlignGrad(const Context& dev_ctx, const DenseTensor& boxes,
   if (std::ranges::count(x_grad, nullptr) == std::ssize(x_grad)) return;
   const auto job = JobFor(Aligning(pooled_height, pooled_width, sampling_ratio, aligned), boxes,
                           boxes_num, {}, out_grad, kErrors);
-  funcs::SpreadRegions(dev_ctx, OnPyramid(job, x_grad, spatial_scales, canonical_scale, canonical_level));
+  funcs::SpreadRegions(dev_ctx,
+                       OnPyramid(job, x_grad, spatial_scales, canonical_scale, canonical_level));
 }
 
 }  // namespace phi::inline v1::impl

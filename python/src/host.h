@@ -39,8 +39,8 @@ class Host {
 
   // A new array of the host's, or nothing if we are to allocate it and call Adopt(). It is
   // contiguous if `strides` is null.
-  virtual Ref Empty(phi::DataType /*dtype*/, const phi::DDim& /*dims*/, const phi::DDim* /*strides*/,
-                    phi::Place /*place*/) const {
+  virtual Ref Empty(phi::DataType /*dtype*/, const phi::DDim& /*dims*/,
+                    const phi::DDim* /*strides*/, phi::Place /*place*/) const {
     return {};
   }
   // The address of an array from Empty().

@@ -33,11 +33,13 @@ class HostAllocator : public phi::Allocator {
       : host_(host), place_(place), fallback_(fallback), gil_(gil), kept_(kept) {}
 
   std::shared_ptr<void> Allocate(size_t bytes) override {
-    return place_.is_gpu() ? AllocateOutput(phi::DataType::UINT8, {static_cast<int64_t>(bytes)}, {1})
-                           : fallback_.Allocate(bytes);
+    return place_.is_gpu()
+               ? AllocateOutput(phi::DataType::UINT8, {static_cast<int64_t>(bytes)}, {1})
+               : fallback_.Allocate(bytes);
   }
 
-  std::shared_ptr<void> AllocateOutput(phi::DataType dtype, const phi::DDim& dims, const phi::DDim& strides) override {
+  std::shared_ptr<void> AllocateOutput(phi::DataType dtype, const phi::DDim& dims,
+                                       const phi::DDim& strides) override {
     const bool was_released = gil_.Acquire();
     const phi::DDim* permuted = phi::IsContiguous(dims, strides) ? nullptr : &strides;
     PyObject* array = kept_.emplace_back(host_.Empty(dtype, dims, permuted, place_)).get();

@@ -9,7 +9,10 @@ namespace {
 class NumpyHost : public Host {
  public:
   explicit NumpyHost(PyObject* numpy)
-      : Host(Ref()), empty_(Attr(numpy, "empty")), ndarray_(Attr(numpy, "ndarray")), make_dtype_(Attr(numpy, "dtype")) {}
+      : Host(Ref()),
+        empty_(Attr(numpy, "empty")),
+        ndarray_(Attr(numpy, "ndarray")),
+        make_dtype_(Attr(numpy, "dtype")) {}
 
   phi::DenseTensor Import(PyObject* array, Use /*use*/, Borrowed* borrowed) const override {
     // Before DLPack 1.0, NumPy exported writable arrays only.
@@ -17,7 +20,8 @@ class NumpyHost : public Host {
                        false);
   }
 
-  Ref Empty(phi::DataType dtype, const phi::DDim& dims, const phi::DDim* strides, phi::Place /*place*/) const override {
+  Ref Empty(phi::DataType dtype, const phi::DDim& dims, const phi::DDim* strides,
+            phi::Place /*place*/) const override {
     Ref& numpy_dtype = dtypes_[static_cast<int>(dtype)];
     if (numpy_dtype.get() == nullptr)
       numpy_dtype = Call(make_dtype_.get(), Intern(phi::Format("%s", dtype).c_str()).get());

@@ -100,7 +100,8 @@ class TorchHost : public Host {
     return tensor;
   }
 
-  Ref Empty(phi::DataType dtype, const phi::DDim& dims, const phi::DDim* strides, phi::Place place) const override {
+  Ref Empty(phi::DataType dtype, const phi::DDim& dims, const phi::DDim* strides,
+            phi::Place place) const override {
     const int device = place.is_gpu() ? place.GetDeviceId() : -1;
     auto keywords = empty_keywords_.find({dtype, device});
     if (keywords == empty_keywords_.end()) {

@@ -85,6 +85,8 @@ TEST_F(Codegen, AFaultGetsItsPlaceCauseAndNearestMatch) {
       {Replaced("axes", "lambda"), "ops.yaml:2:26: error: 'lambda' is reserved"},
       {Replaced("(Tensor x,", "(int n, Tensor x,"),
        "the tensor 'x' must come before all attributes"},
+      {Replaced("(Tensor x,", "(int n, Tensor x,") + "  optional: x\n",
+       "or be optional and after them all"},
       {clean + "  backward: shft\n",
        "ops.yaml:5:13: error: unknown op 'shft'; did you mean 'shift'?"},
       {clean + "  inplace: (y -> out)\n", "ops.yaml:5:13: error: unknown input 'y'"},

@@ -22,11 +22,8 @@ const std::vector<Shape> kShapes = {
     {{1, 1, 12, 13}, {11, 37}, 4},  // More bins than one stage holds.
     {{40, 1, 2, 3}, {1, 2}, 30},    // More images than rows of marks.
     {{1, 8, 5, 5}, {2, 1}, 600},    // A crowd.
-    {{2, 4, 1, 1}, {2, 2}, 5},
-    {{2, 4, 0, 3}, {2, 2}, 3},
-    {{2, 0, 3, 3}, {2, 2}, 3},
-    {{2, 4, 3, 3}, {2, 2}, 0},
-    {{0, 4, 3, 3}, {2, 2}, 0},
+    {{2, 4, 1, 1}, {2, 2}, 5},     {{2, 4, 0, 3}, {2, 2}, 3}, {{2, 0, 3, 3}, {2, 2}, 3},
+    {{2, 4, 3, 3}, {2, 2}, 0},     {{0, 4, 3, 3}, {2, 2}, 0},
 };
 
 bool TakesScores(const RoiCase& call) { return call.op == "roi_align" || call.op == "roi_pool"; }
@@ -75,16 +72,21 @@ RoiBox RoiTest::DrawBox(const RoiCase& call) {
   for (const int axis : {0, 1}) {
     const int64_t size = (call.maps[0][3 - axis] + 1) * steps;
     const int64_t start = kind < 5 ? Draw(0, size / 2) : Draw(-size, size + size / 4);
-    const int64_t length = kind == 0 ? Draw(0, steps) : kind == 5 ? Draw(-size, 0) : Draw(0, kind == 6 ? 5 * size : size);
-    box.corners[axis] = static_cast<float>(static_cast<double>(start) / static_cast<double>(steps) / call.scales[0]);
-    box.corners[2 + axis] = static_cast<float>(static_cast<double>(start + length) / static_cast<double>(steps) / call.scales[0]);
+    const int64_t length = kind == 0   ? Draw(0, steps)
+                           : kind == 5 ? Draw(-size, 0)
+                                       : Draw(0, kind == 6 ? 5 * size : size);
+    box.corners[axis] = static_cast<float>(static_cast<double>(start) / static_cast<double>(steps) /
+                                           call.scales[0]);
+    box.corners[2 + axis] = static_cast<float>(static_cast<double>(start + length) /
+                                               static_cast<double>(steps) / call.scales[0]);
   }
   return box;
 }
 
 DenseTensor RoiTest::Boxes(const std::vector<std::vector<double>>& rows, DataType dtype) {
   const int64_t width = rows.empty() ? 4 : std::ssize(rows[0]);
-  const Array values = Array::Generate(dtype, {std::ssize(rows), width}, [&](int64_t i) { return rows[i / width][i % width]; });
+  const Array values = Array::Generate(dtype, {std::ssize(rows), width},
+                                       [&](int64_t i) { return rows[i / width][i % width]; });
   return Make(values, kOutputLayouts[Draw(0, kOutputLayouts.size() - 1)]).tensor();
 }
 
@@ -97,8 +99,9 @@ void RoiTest::GiveBoxes(const RoiCase& call, Operands* operands) {
   }
   operands->boxes = Boxes(rows, Draw(0, 1) == 0 ? DataType::FLOAT32 : DataType::FLOAT64);
   if (names_images || (call.maps[0][0] == 1 && Draw(0, 1) == 0)) return;
-  const Array counts = Array::Generate(Draw(0, 1) == 0 ? DataType::INT32 : DataType::INT64, {call.maps[0][0]},
-                                       [&](int64_t image) { return std::ranges::count(call.boxes, image, &RoiBox::image); });
+  const Array counts = Array::Generate(
+      Draw(0, 1) == 0 ? DataType::INT32 : DataType::INT64, {call.maps[0][0]},
+      [&](int64_t image) { return std::ranges::count(call.boxes, image, &RoiBox::image); });
   operands->boxes_num = Make(counts, Layout::kSpread).tensor();
 }
 
@@ -106,13 +109,15 @@ std::vector<Attribute> RoiTest::AttributesOf(const RoiCase& call) {
   const auto [height, width] = call.pooled;
   if (call.op == "roi_align") return {height, width, call.scales[0], call.ratio, call.aligned};
   if (call.op == "roi_pool") return {height, width, call.scales[0]};
-  if (call.op == "psroi_pool") return {height, width, static_cast<int>(call.PooledShape()[1]), call.scales[0]};
+  if (call.op == "psroi_pool")
+    return {height, width, static_cast<int>(call.PooledShape()[1]), call.scales[0]};
   return {height, width, call.scales, call.ratio, call.aligned, kCanonicalScale, 1};
 }
 
 std::vector<KernelContext::Input> RoiTest::InputsOf(const RoiCase& call, const Operands& operands,
                                                     const std::vector<const DenseTensor*>& more) {
-  std::vector<KernelContext::Input> inputs = {operands.x[0], &operands.boxes, operands.boxes_num ? &*operands.boxes_num : nullptr};
+  std::vector<KernelContext::Input> inputs = {operands.x[0], &operands.boxes,
+                                              operands.boxes_num ? &*operands.boxes_num : nullptr};
   if (call.op == "multilevel_roi_align") inputs[0] = operands.x;
   inputs.insert(inputs.end(), more.begin(), more.end());
   if (TakesScores(call)) inputs.emplace_back(operands.scores ? &*operands.scores : nullptr);
@@ -120,15 +125,20 @@ std::vector<KernelContext::Input> RoiTest::InputsOf(const RoiCase& call, const O
 }
 
 void RoiTest::ExpectMatches(const RoiCase& call, DataType dtype, Layout layout) {
-  const auto draw_layout = [&] { return Draw(0, 2) > 0 && layout != Layout::kBroadcast ? layout : kOutputLayouts[Draw(0, kOutputLayouts.size() - 1)]; };
+  const auto draw_layout = [&] {
+    return Draw(0, 2) > 0 && layout != Layout::kBroadcast
+               ? layout
+               : kOutputLayouts[Draw(0, kOutputLayouts.size() - 1)];
+  };
   const bool is_max = call.op == "roi_pool";
   const DDim pooled = call.PooledShape();
   Operands operands;
   GiveBoxes(call, &operands);
   Numbers scores;
   if (TakesScores(call) && Draw(0, 1) == 0) {
-    const Array values = DrawTerms("sum", Draw(0, 1) == 0 ? dtype : DataType::FLOAT32,
-                                   Draw(0, 1) == 0 ? DDim({pooled[0]}) : DDim({pooled[0], 1}), false, random());
+    const Array values =
+        DrawTerms("sum", Draw(0, 1) == 0 ? dtype : DataType::FLOAT32,
+                  Draw(0, 1) == 0 ? DDim({pooled[0]}) : DDim({pooled[0], 1}), false, random());
     operands.scores = Make(values, Layout::kSpread).tensor();
     scores = NumbersOf(values);
   }
@@ -145,13 +155,19 @@ void RoiTest::ExpectMatches(const RoiCase& call, DataType dtype, Layout layout) 
   std::deque<Expected> outputs;
   const auto expect = [&](DataType type, const DDim& dims, const Numbers& numbers, double terms) {
     const Layout order = dims.size() == 4 ? draw_layout() : Layout::kSpread;
-    return &outputs.emplace_back(Make(type, dims, order), numbers, std::max(terms, LargestOf(numbers)) * (dtype == DataType::FLOAT64 ? 64 : 1));
+    return &outputs.emplace_back(
+        Make(type, dims, order), numbers,
+        std::max(terms, LargestOf(numbers)) * (dtype == DataType::FLOAT64 ? 64 : 1));
   };
   Expected* out = expect(dtype, pooled, results.out, 40);
   Expected* arg_max = is_max ? expect(DataType::INT32, pooled, results.arg_max, 0) : nullptr;
   std::vector<Expected*> x_grad;
-  for (size_t level = 0; level < x.size(); ++level) x_grad.push_back(expect(dtype, call.maps[level], results.x_grad[level], 40));
-  Expected* scores_grad = operands.scores ? expect(operands.scores->dtype(), operands.scores->dims(), results.scores_grad, 400) : nullptr;
+  for (size_t level = 0; level < x.size(); ++level)
+    x_grad.push_back(expect(dtype, call.maps[level], results.x_grad[level], 40));
+  Expected* scores_grad =
+      operands.scores
+          ? expect(operands.scores->dtype(), operands.scores->dims(), results.scores_grad, 400)
+          : nullptr;
 
   ForEachVariant(std::array<std::string_view, 2>{"direct", "packed"}, [&] {
     std::vector<KernelContext::Output> pooling = {out->Reset()};
@@ -166,9 +182,11 @@ void RoiTest::ExpectMatches(const RoiCase& call, DataType dtype, Layout layout) 
     for (Expected* level : x_grad) levels.push_back(level->Reset());
     std::vector<KernelContext::Output> gradients = {levels[0]};
     if (call.op == "multilevel_roi_align") gradients[0] = levels;
-    if (TakesScores(call)) gradients.emplace_back(scores_grad != nullptr ? scores_grad->Reset() : nullptr);
+    if (TakesScores(call))
+      gradients.emplace_back(scores_grad != nullptr ? scores_grad->Reset() : nullptr);
     Call(call.op + "_grad", dtype, InputsOf(call, operands, more), AttributesOf(call), gradients);
-    for (size_t i = 0; i < outputs.size(); ++i) ASSERT_TRUE(outputs[i].IsMet(context())) << "in output " << i;
+    for (size_t i = 0; i < outputs.size(); ++i)
+      ASSERT_TRUE(outputs[i].IsMet(context())) << "in output " << i;
   });
 }
 
@@ -177,25 +195,34 @@ void RoiTest::ExpectMatchesReference(const std::string& op) {
   std::vector<Shape> shapes = kShapes;
   for (int drawn = 0; drawn < 6; ++drawn) {
     shapes.push_back({{Draw(1, 3), Draw(1, 5) * (drawn % 2 == 0 ? 8 : 1), Draw(1, 20), Draw(1, 20)},
-                      {static_cast<int>(Draw(1, 6)), static_cast<int>(Draw(1, 6))}, static_cast<int>(Draw(1, 10))});
+                      {static_cast<int>(Draw(1, 6)), static_cast<int>(Draw(1, 6))},
+                      static_cast<int>(Draw(1, 10))});
   }
   int64_t turn = Draw(0, 99);
   for (const Shape& shape : shapes) {
-    RoiCase call = {op, {shape.map}, {std::array{1.0F, 0.25F, 0.3F}[Draw(0, 2)]}, shape.pooled,
-                    std::array{-1, 0, 1, 2, 2, 5}[Draw(0, 5)], Draw(0, 1) == 0};
+    RoiCase call = {op,
+                    {shape.map},
+                    {std::array{1.0F, 0.25F, 0.3F}[Draw(0, 2)]},
+                    shape.pooled,
+                    std::array{-1, 0, 1, 2, 2, 5}[Draw(0, 5)],
+                    Draw(0, 1) == 0};
     if (op == "psroi_pool") {
       for (int& side : call.pooled) side = std::min(side, 3);
       call.maps[0][1] = std::min<int64_t>(shape.map[1], 37) * call.pooled[0] * call.pooled[1];
     } else if (op == "multilevel_roi_align") {
       call.scales = {1, 0.5, 0.25};
-      for (const int64_t step : {2, 4}) call.maps.push_back({shape.map[0], shape.map[1], shape.map[2] / step + 1, shape.map[3] / step + 1});
+      for (const int64_t step : {2, 4})
+        call.maps.push_back(
+            {shape.map[0], shape.map[1], shape.map[2] / step + 1, shape.map[3] / step + 1});
     }
     while (std::ssize(call.boxes) < shape.boxes) call.boxes.push_back(DrawBox(call));
     if (Draw(0, 1) == 0) std::ranges::stable_sort(call.boxes, {}, &RoiBox::image);
-    for (const Layout layout : {Layout::kChannelsLast, kInputLayouts[Draw(0, 1) * Draw(0, kInputLayouts.size() - 1)]}) {
+    for (const Layout layout :
+         {Layout::kChannelsLast, kInputLayouts[Draw(0, 1) * Draw(0, kInputLayouts.size() - 1)]}) {
       const DataType dtype = dtypes[turn++ % dtypes.size()];
-      SCOPED_TRACE(Format("%s of shape %s in layout %d, to %s, ratio %d, aligned %d", dtype, call.maps[0],
-                          static_cast<int>(layout), call.PooledShape(), call.ratio, call.aligned));
+      SCOPED_TRACE(Format("%s of shape %s in layout %d, to %s, ratio %d, aligned %d", dtype,
+                          call.maps[0], static_cast<int>(layout), call.PooledShape(), call.ratio,
+                          call.aligned));
       ExpectMatches(call, dtype, layout);
       if (HasFailure()) return;
     }

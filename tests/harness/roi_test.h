@@ -19,7 +19,8 @@ class RoiTest : public KernelTest {
   // Ordinary, tiny, huge, inverted, and in part or whole outside the first map.
   RoiBox DrawBox(const RoiCase& call);
   // [R, 4] or [R, 5].
-  DenseTensor Boxes(const std::vector<std::vector<double>>& rows, DataType dtype = DataType::FLOAT32);
+  DenseTensor Boxes(const std::vector<std::vector<double>>& rows,
+                    DataType dtype = DataType::FLOAT32);
   // 0 to 15, as [1, 1, 4, 4].
   DenseTensor Ramp() { return Make(Array::Iota(DataType::FLOAT32, {1, 1, 4, 4})).tensor(); }
 

@@ -13,13 +13,13 @@ namespace phi::test {
 
 enum class Layout : char {
   kContiguous,
-  kUnaligned,   // Contiguous, one element past an aligned address.
-  kPadded,      // Every axis has spare room after it.
-  kSpread,      // Every other element of the last axis.
-  kTransposed,  // First axis fastest.
-  kReversed,    // Negative strides.
+  kUnaligned,     // Contiguous, one element past an aligned address.
+  kPadded,        // Every axis has spare room after it.
+  kSpread,        // Every other element of the last axis.
+  kTransposed,    // First axis fastest.
+  kReversed,      // Negative strides.
   kChannelsLast,  // Second axis fastest.
-  kBroadcast,   // Stride 0 on every other axis. For inputs only.
+  kBroadcast,     // Stride 0 on every other axis. For inputs only.
 };
 
 inline constexpr std::array kOutputLayouts = {Layout::kContiguous, Layout::kUnaligned,

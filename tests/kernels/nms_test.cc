@@ -19,7 +19,8 @@ std::vector<int64_t> Kept(const std::vector<Box>& boxes, int64_t tenths) {
       const Box& a = boxes[earlier];
       const int64_t both = std::max<int64_t>(std::min(a[2], b[2]) - std::max(a[0], b[0]), 0) *
                            std::max<int64_t>(std::min(a[3], b[3]) - std::max(a[1], b[1]), 0);
-      return both > 0 && 10 * both > tenths * ((a[2] - a[0]) * (a[3] - a[1]) + (b[2] - b[0]) * (b[3] - b[1]) - both);
+      return both > 0 && 10 * both > tenths * ((a[2] - a[0]) * (a[3] - a[1]) +
+                                               (b[2] - b[0]) * (b[3] - b[1]) - both);
     };
     if (std::ranges::none_of(kept, suppresses)) kept.push_back(next);
   }
@@ -38,7 +39,8 @@ TEST_P(Nms, MatchesReference) {
     }
     const int64_t tenths = std::array{0, 3, 5, 7, 10}[count < 100 ? Draw(0, 4) : Draw(1, 3)];
     const std::vector<int64_t> kept = Kept(boxes, tenths);
-    const Array values = Array::Generate(dtypes[turn++ % dtypes.size()], {count, 4}, [&](int64_t i) { return boxes[i / 4][i % 4]; });
+    const Array values = Array::Generate(dtypes[turn++ % dtypes.size()], {count, 4},
+                                         [&](int64_t i) { return boxes[i / 4][i % 4]; });
     const TestTensor x = Make(values, kOutputLayouts[Draw(0, kOutputLayouts.size() - 1)]);
     ForEachVariant({}, [&] {
       for (const int64_t size : {int64_t{-1}, std::ssize(kept) / 2, count + 3}) {

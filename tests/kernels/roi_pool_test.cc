@@ -22,12 +22,15 @@ TEST_P(RoiPool, TakesEmptyAndHugeBins) {
   const auto [out, arg_max] = api::roi_pool(context(), Ramp(), boxes, {}, 1, 2);
   EXPECT_EQ(Read(out), Array::Of<float>({2, 1, 1, 2}, {0, 0, 15, 0}));
   EXPECT_EQ(Read(arg_max), Array::Of<int32_t>({2, 1, 1, 2}, {-1, -1, 15, -1}));
-  const auto [x_grad, none] = api::roi_pool_grad(context(), Ramp(), boxes, {}, arg_max, api::full(context(), out.dims(), 1), 1, 2);
-  EXPECT_EQ(Read(x_grad), Array::Generate(DataType::FLOAT32, {1, 1, 4, 4}, [](int64_t i) { return i == 15; }));
+  const auto [x_grad, none] = api::roi_pool_grad(context(), Ramp(), boxes, {}, arg_max,
+                                                 api::full(context(), out.dims(), 1), 1, 2);
+  EXPECT_EQ(Read(x_grad),
+            Array::Generate(DataType::FLOAT32, {1, 1, 4, 4}, [](int64_t i) { return i == 15; }));
 }
 
 TEST_P(RoiPool, GivesTheFirstNanOrTheFirstOfTheLargest) {
-  const DenseTensor x = Tensor<float>({1, 4, 1, 3}, {1, NAN, NAN, -INFINITY, -INFINITY, -INFINITY, -0.0, 0, -1, -INFINITY, INFINITY, 9});
+  const DenseTensor x = Tensor<float>({1, 4, 1, 3}, {1, NAN, NAN, -INFINITY, -INFINITY, -INFINITY,
+                                                     -0.0, 0, -1, -INFINITY, INFINITY, 9});
   const auto [out, arg_max] = api::roi_pool(context(), x, Boxes({{0, 0, 2, 0}}), {});
   EXPECT_TRUE(IsClose(Read(out), {NAN, -INFINITY, 0, INFINITY}, 0));
   EXPECT_EQ(NumbersOf(Read(arg_max)), Numbers({1, 0, 0, 1}));
@@ -35,13 +38,16 @@ TEST_P(RoiPool, GivesTheFirstNanOrTheFirstOfTheLargest) {
 
 TEST_P(RoiPool, RefusesAPlaceOutsideItsBin) {
   const auto gradient = [&](int32_t place) {
-    return Read(std::get<0>(api::roi_pool_grad(context(), Ramp(), Boxes({{0, 0, 1, 1}}), {}, Tensor<int32_t>({1, 1, 1, 1}, {place}),
+    return Read(std::get<0>(api::roi_pool_grad(context(), Ramp(), Boxes({{0, 0, 1, 1}}), {},
+                                               Tensor<int32_t>({1, 1, 1, 1}, {place}),
                                                Tensor<float>({1, 1, 1, 1}, {3}))));
   };
   for (const int32_t place : {2, 8, 16, -2, INT32_MAX, INT32_MIN})
-    EXPECT_REFUSED(gradient(place), OUT_OF_RANGE, "roi_pool_grad: arg_max must be -1 or a cell of its own bin");
+    EXPECT_REFUSED(gradient(place), OUT_OF_RANGE,
+                   "roi_pool_grad: arg_max must be -1 or a cell of its own bin");
   EXPECT_EQ(gradient(5).at(5).to<float>(), 3);
-  EXPECT_REFUSED(Read(std::get<0>(api::roi_pool(context(), Ramp(), Boxes({{NAN, 1, 3, 3}}), {}))), INVALID_ARGUMENT, "roi_pool: boxes must be finite");
+  EXPECT_REFUSED(Read(std::get<0>(api::roi_pool(context(), Ramp(), Boxes({{NAN, 1, 3, 3}}), {}))),
+                 INVALID_ARGUMENT, "roi_pool: boxes must be finite");
 }
 
 TEST_P(PsroiPool, MatchesReferenceWithItsGradient) { ExpectMatchesReference("psroi_pool"); }
@@ -49,8 +55,10 @@ TEST_P(PsroiPool, MatchesReferenceWithItsGradient) { ExpectMatchesReference("psr
 TEST_P(PsroiPool, ReadsEachBinFromItsOwnChannel) {
   const DenseTensor x = Make(Array::Iota(DataType::FLOAT32, {1, 4, 1, 4})).tensor();
   const DenseTensor boxes = Boxes({{0, 0, 3, 0}});
-  EXPECT_EQ(Read(api::psroi_pool(context(), x, boxes, {}, 1, 2, 2)), Array::Of<float>({1, 2, 1, 2}, {0.5, 6.5, 8.5, 14.5}));
-  EXPECT_REFUSED(api::psroi_pool(context(), x, boxes, {}, 1, 2, 3), INVALID_ARGUMENT, "pooled_width = 6 channels, got 4");
+  EXPECT_EQ(Read(api::psroi_pool(context(), x, boxes, {}, 1, 2, 2)),
+            Array::Of<float>({1, 2, 1, 2}, {0.5, 6.5, 8.5, 14.5}));
+  EXPECT_REFUSED(api::psroi_pool(context(), x, boxes, {}, 1, 2, 3), INVALID_ARGUMENT,
+                 "pooled_width = 6 channels, got 4");
 }
 
 }  // namespace

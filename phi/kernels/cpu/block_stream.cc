@@ -36,6 +36,15 @@ template <int kWidth, bool kStores>
         std::memcpy(array + done, copies, kCacheLine);
     });
   }
+  if (const int64_t row = lines.length * kWidth; !kStores && lines.step == kWidth &&
+                                                 lines.line_step == 0 && lines.count > 0 &&
+                                                 row < kCacheLine) {
+    // One short line over and over: each copy doubles what there is.
+    std::memcpy(block, lines.first, row);
+    for (int64_t done = row, all = row * lines.count; done < all; done *= 2)
+      std::memcpy(block + done, block, std::min(done, all - done));
+    return;
+  }
   if (lines.step == kWidth) return by_steps(kWidth);
   if (lines.step == -kWidth) return by_steps(-kWidth);
   lines.step == 2 * kWidth ? by_steps(2 * kWidth) : by_steps(lines.step);

@@ -41,7 +41,7 @@ inline void StreamLines(std::byte* destination, const std::byte* source, int64_t
 // A null source gives zeros.
 inline void CopyRun(std::byte* destination, const std::byte* source, int64_t bytes, bool stream) {
   const auto put = [&](int64_t count, bool streamed) HWY_ATTR {
-    if (count == 0) return;
+    if (count <= 0) return;
     if (streamed) {
       StreamLines(destination, source, count);
     } else {

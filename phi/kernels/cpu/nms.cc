@@ -27,7 +27,10 @@ template <typename C>
     int found = 0;
 #pragma GCC unroll 1
     for (int i = 0; i < kLanes; ++i)
-      found |= funcs::Suppresses({(*kept)[0][i], (*kept)[1][i], (*kept)[2][i], (*kept)[3][i]}, box, threshold) ? 1 : 0;
+      found |= funcs::Suppresses({(*kept)[0][i], (*kept)[1][i], (*kept)[2][i], (*kept)[3][i]}, box,
+                                 threshold)
+                   ? 1
+                   : 0;
     if (found != 0) return true;
   }
   return false;
@@ -36,8 +39,9 @@ template <typename C>
 template <typename C>
 int KeepBoxes(const CPUContext& context, const funcs::NmsJob& job) {
   for (int box = 0; box < job.boxes; ++box) {
-    PADDLE_ENFORCE(job.BoxAt<C>(box).is_finite(),
-                   EnforceNotMet(job.kError.code, Format("%s; see box %d", job.kError.without_op(), box)));
+    PADDLE_ENFORCE(
+        job.BoxAt<C>(box).is_finite(),
+        EnforceNotMet(job.kError.code, Format("%s; see box %d", job.kError.without_op(), box)));
   }
   const auto any_suppresses = Vectorized<&AnySuppresses<C>>::For(context.isa());
   KeptBoxes<C> none;
@@ -48,17 +52,21 @@ int KeepBoxes(const CPUContext& context, const funcs::NmsJob& job) {
     const int length = std::min(kStripe, job.boxes - first);
     const int64_t settled = count / kLanes;
     std::array<bool, kStripe> is_dropped;
-    ParallelByTraffic(context, length, length * settled * sizeof(none), [&](int64_t begin, int64_t end) {
-      for (auto i = static_cast<int>(begin); i < end; ++i)
-        is_dropped[i] = any_suppresses(kept.data(), kept.data() + settled, job.BoxAt<C>(first + i), job.threshold);
-    });
+    ParallelByTraffic(context, length, length * settled * sizeof(none),
+                      [&](int64_t begin, int64_t end) {
+                        for (auto i = static_cast<int>(begin); i < end; ++i)
+                          is_dropped[i] = any_suppresses(kept.data(), kept.data() + settled,
+                                                         job.BoxAt<C>(first + i), job.threshold);
+                      });
     for (int i = 0; i < length && count < job.capacity; ++i) {
       if (is_dropped[i]) continue;
       const funcs::Corners<C> box = job.BoxAt<C>(first + i);
-      if (any_suppresses(kept.data() + settled, kept.data() + kept.size(), box, job.threshold)) continue;
+      if (any_suppresses(kept.data() + settled, kept.data() + kept.size(), box, job.threshold))
+        continue;
       if (count % kLanes == 0) kept.push_back(none);
       const std::array corners = {box.left, box.top, box.right, box.bottom};
-      for (int corner = 0; corner < 4; ++corner) kept.back()[corner][count % kLanes] = corners[corner];
+      for (int corner = 0; corner < 4; ++corner)
+        kept.back()[corner][count % kLanes] = corners[corner];
       job.kept[count++ * job.stride] = first + i;
     }
   }
@@ -71,7 +79,8 @@ int KeepBoxes(const CPUContext& context, const funcs::NmsJob& job) {
 namespace phi::inline v1::funcs {
 
 void Suppress(const CPUContext& context, const NmsJob& job) {
-  *job.count = job.is_double() ? cpu::KeepBoxes<double>(context, job) : cpu::KeepBoxes<float>(context, job);
+  *job.count =
+      job.is_double() ? cpu::KeepBoxes<double>(context, job) : cpu::KeepBoxes<float>(context, job);
   for (int i = *job.count; i < job.capacity; ++i) job.kept[i * job.stride] = -1;
 }
 

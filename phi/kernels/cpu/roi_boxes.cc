@@ -21,7 +21,9 @@ template <typename C>
 BoxTable<C>::BoxTable(const CPUContext& context, const funcs::RoiJob& job) : images_(job.images) {
   Place(job);
   starts_.resize(int64_t{job.level_count} * images_ + 2);
-  const auto map_of = [&](const Box& box) { return int64_t{box.placed.level} * images_ + box.placed.image; };
+  const auto map_of = [&](const Box& box) {
+    return int64_t{box.placed.level} * images_ + box.placed.image;
+  };
   for (const Box& box : boxes_) ++starts_[map_of(box) + 2];
   std::partial_sum(starts_.begin(), starts_.end(), starts_.begin());
   order_.resize(job.boxes);
@@ -41,7 +43,8 @@ void BoxTable<C>::Place(const funcs::RoiJob& job) {
       const auto box = static_cast<int>(boxes_.size());
       const funcs::PlacedBox placed = job.Place(box, image);
       if (placed.is_bad()) ThrowBadBox(job, placed.fault(), box);
-      boxes_.push_back({{}, {}, {job.BinsOf(placed, 0).Footprint(), job.BinsOf(placed, 1).Footprint()}, placed});
+      boxes_.push_back(
+          {{}, {}, {job.BinsOf(placed, 0).Footprint(), job.BinsOf(placed, 1).Footprint()}, placed});
     }
   }
   const DataError& error = job.errors[funcs::kBadCounts];
@@ -55,17 +58,20 @@ void BoxTable<C>::FindTaps(const CPUContext& context, const funcs::RoiJob& job) 
   const int64_t bins_each = pooled[0] + pooled[1];
   const bool has_taps = job.sampling.kind != funcs::RoiKind::kMax;
   const auto for_each_side = [&](const auto& visit) {
-    ParallelByTraffic(context, job.boxes, job.boxes * bins_each * kBinCost, [&](int64_t begin, int64_t end) {
-      for (int64_t box = begin; box < end; ++box) {
-        for (const int axis : {0, 1}) visit(box, axis, job.BinsOf(boxes_[box].placed, axis));
-      }
-    });
+    ParallelByTraffic(context, job.boxes, job.boxes * bins_each * kBinCost,
+                      [&](int64_t begin, int64_t end) {
+                        for (int64_t box = begin; box < end; ++box) {
+                          for (const int axis : {0, 1})
+                            visit(box, axis, job.BinsOf(boxes_[box].placed, axis));
+                        }
+                      });
   };
 
   bins_ = context.Workspace(job.boxes * bins_each * sizeof(funcs::Interval));
   std::vector<int64_t> starts(2 * boxes_.size() + 1);
   for_each_side([&](int64_t box, int axis, const funcs::BinRow& row) {
-    auto* bins = static_cast<funcs::Interval*>(bins_.get()) + box * bins_each + int64_t{axis} * pooled[0];
+    auto* bins =
+        static_cast<funcs::Interval*>(bins_.get()) + box * bins_each + int64_t{axis} * pooled[0];
     boxes_[box].bins[axis] = bins;
     int taps = 0;
     for (int bin = 0; bin < pooled[axis]; ++bin) {

@@ -1,13 +1,20 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <memory>
 #include <span>
 #include <vector>
 
+#include "phi/kernels/cpu/tuning.h"
 #include "phi/kernels/funcs/roi_job.h"
 
 namespace phi::inline v1::cpu {
+
+// The bytes that so many cells of so many groups come to, for sharing work among threads.
+inline int64_t GroupTraffic(double cells, int64_t groups) {
+  return static_cast<int64_t>(std::min(cells * static_cast<double>(groups * kCacheLine), 0x1p60));
+}
 
 [[noreturn]] void ThrowBadBox(const funcs::RoiJob& job, funcs::RoiFault fault, int box);
 

@@ -34,7 +34,8 @@ class Pooler {
       : box_(box), first_(level.planes.At(box.placed.image, channel)), level_(level) {}
 
   HWY_INLINE void Weigh(int row, int column, C* out) const {
-    const std::byte* const plane = first_ + row * level_.bin_stride[0] + column * level_.bin_stride[1];
+    const std::byte* const plane =
+        first_ + row * level_.bin_stride[0] + column * level_.bin_stride[1];
     const Interval down = box_.bins[0][row];
     const Interval across = box_.bins[1][column];
     Vector sums[kVectors];
@@ -74,7 +75,8 @@ class Pooler {
           for (int x = across.begin; x < across.end; ++x) {
             const Vector value = Load(line, x, v);
             const auto wins = beats(value);
-            place = hn::IfThenElse(hn::RebindMask(index_tag, wins), hn::Set(index_tag, y * level_.size[1] + x), place);
+            place = hn::IfThenElse(hn::RebindMask(index_tag, wins),
+                                   hn::Set(index_tag, y * level_.size[1] + x), place);
             best = hn::IfThenElse(wins, value, best);
             sum = hn::Add(sum, value);
           }
@@ -82,7 +84,8 @@ class Pooler {
       };
       scan([&](Vector value) HWY_ATTR { return hn::Gt(value, best); });
       if (!hn::AllTrue(Tag(), hn::Eq(sum, sum)))
-        scan([&](Vector value) HWY_ATTR { return hn::AndNot(hn::Eq(value, value), hn::Eq(best, best)); });
+        scan([&](Vector value)
+                 HWY_ATTR { return hn::AndNot(hn::Eq(value, value), hn::Eq(best, best)); });
       hn::Store(best, Tag(), out + v * kEach);
       hn::TFromD<decltype(index_tag)> places[kEach];
       hn::StoreU(place, index_tag, places);
@@ -97,7 +100,10 @@ class Pooler {
   static constexpr int kVectors = kLanes / kEach;
 
   HWY_INLINE Vector Load(const std::byte* line, int cell, int vector) const {
-    return LoadWidened(Tag(), reinterpret_cast<const T*>(line + cell * level_.planes.stride[1]) + vector * kEach);
+    const std::byte* const lanes = line + cell * level_.planes.stride[1];
+    // With channels last, a later group reads this.
+    if (kLanes > 1 && vector == 0) __builtin_prefetch(lanes + 2 * kCacheLine, 0, 2);
+    return LoadWidened(Tag(), reinterpret_cast<const T*>(lanes) + vector * kEach);
   }
 
   const Box box_;
@@ -112,10 +118,12 @@ struct Stage {
 
   // Fills `kLanes` lanes from `lane` on.
   template <int kLanes>
-  HWY_NOINLINE void Pool(const Pooler<T, kLanes> pooler, bool is_max, Interval rows, Interval columns, int lane) {
+  HWY_NOINLINE void Pool(const Pooler<T, kLanes> pooler, bool is_max, Interval rows,
+                         Interval columns, int lane) {
     for (int row = rows.begin, at = lane; row < rows.end; ++row) {
       for (int column = columns.begin; column < columns.end; ++column, at += kGroupChannels) {
-        is_max ? pooler.Maximize(row, column, values + at, arg_max + at) : pooler.Weigh(row, column, values + at);
+        is_max ? pooler.Maximize(row, column, values + at, arg_max + at)
+               : pooler.Weigh(row, column, values + at);
       }
     }
   }
@@ -137,7 +145,8 @@ struct Stage {
 };
 
 template <typename T>
-void GatherItems(const GatherPass& pass, const BoxTable<funcs::ComputeType<T>>& table, int64_t begin, int64_t end) {
+void GatherItems(const GatherPass& pass, const BoxTable<funcs::ComputeType<T>>& table,
+                 int64_t begin, int64_t end) {
   using C = funcs::ComputeType<T>;
   const funcs::RoiJob& job = *pass.job;
   const bool is_max = job.sampling.kind == funcs::RoiKind::kMax;
@@ -159,28 +168,33 @@ void GatherItems(const GatherPass& pass, const BoxTable<funcs::ComputeType<T>>& 
     // A last group that is not full starts early, and its first lanes are dropped.
     const int lane = pass.is_wide ? kGroupChannels - channels : 0;
     double dot = 0;
-    ForEachStage({0, job.sampling.pooled[0]}, {0, job.sampling.pooled[1]}, [&](Interval rows, Interval columns) HWY_ATTR {
-      const Window window(job.pooled, index, channel, channels, rows, columns);
-      const Window places(job.arg_max.data != nullptr ? job.arg_max : job.pooled, index, channel, channels, rows, columns);
-      const bool has_places = job.arg_max.data != nullptr && pass.dots == nullptr;
-      window.Prefetch(sizeof(T));
-      if (has_places) places.Prefetch(sizeof(int32_t));
-      if (pass.is_wide) {
-        stage->Pool(Pooler<T, kGroupChannels>(box, level, 0), is_max, rows, columns, 0);
-      } else {
-        for (int c = 0; c < channels; ++c) stage->Pool(Pooler<T, 1>(box, level, c), is_max, rows, columns, c);
-      }
-      if (pass.dots != nullptr) {
-        dot += stage->Dot(window, lane);
-        return;
-      }
-      if (job.scores.first != nullptr) {
-        const auto score = static_cast<C>(box.placed.score);
-        for (int64_t i = 0; i < window.cells() * kGroupChannels; ++i) stage->values[i] *= score;
-      }
-      StoreGroup(window, stage->values + lane, stage->spare);
-      if (has_places) MoveWords<sizeof(int32_t), true>(places, stage->arg_max + lane);
-    });
+    ForEachStage(
+        {0, job.sampling.pooled[0]}, {0, job.sampling.pooled[1]},
+        [&](Interval rows, Interval columns) HWY_ATTR {
+          const Window window(job.pooled, index, channel, channels, rows, columns);
+          const Window places(job.arg_max.data != nullptr ? job.arg_max : job.pooled, index,
+                              channel, channels, rows, columns);
+          const bool has_places = job.arg_max.data != nullptr && pass.dots == nullptr;
+          window.Prefetch(sizeof(T));
+          if (has_places) places.Prefetch(sizeof(int32_t));
+          if (pass.is_wide) {
+            stage->Pool(Pooler<T, kGroupChannels>(box, level, 0), is_max, rows, columns, 0);
+          } else {
+            for (int c = 0; c < channels; ++c)
+              stage->Pool(Pooler<T, 1>(box, level, c), is_max, rows, columns, c);
+          }
+          if (pass.dots != nullptr) {
+            dot += stage->Dot(window, lane);
+            return;
+          }
+          if (job.scores.first != nullptr) {
+            const auto score = static_cast<C>(box.placed.score);
+            for (int64_t i = 0; i < window.cells() * kGroupChannels; ++i) stage->values[i] *= score;
+          }
+          MoveWords<sizeof(T), true>(
+              window, Rounded(stage->values, window.cells() * kGroupChannels, stage->spare) + lane);
+          if (has_places) MoveWords<sizeof(int32_t), true>(places, stage->arg_max + lane);
+        });
     if (pass.dots != nullptr)
       static_cast<C*>(pass.dots)[int64_t{index} * GroupsOf(job) + group] = static_cast<C>(dot);
   }
@@ -206,16 +220,18 @@ void Gather(const CPUContext& context, const funcs::RoiJob& job, DenseTensor* do
   const auto run = [&](GatherPass pass) {
     pass.dots = dots != nullptr ? dots->data() : nullptr;
     const double reads = table.reads() + static_cast<double>(job.boxes) * job.bins();
-    const double traffic = std::min(reads * pass.groups.count() * kCacheLine, 0x1p60);
-    ParallelByTraffic(context, int64_t{job.boxes} * pass.groups.count(), static_cast<int64_t>(traffic),
+    ParallelByTraffic(context, int64_t{job.boxes} * pass.groups.count(),
+                      GroupTraffic(reads, pass.groups.count()),
                       [&](int64_t begin, int64_t end) { gather_items(pass, table, begin, end); });
   };
   const funcs::Routing routing(context.route_probe());
   const bool can_be_wide = job.channels >= kGroupChannels;
-  const bool is_wide = can_be_wide && std::all_of(job.levels, job.levels + job.level_count, [](const funcs::RoiLevel& level) {
-    return level.planes.channel_stride == sizeof(T);
-  });
-  if (!can_be_wide || job.sampling.kind == funcs::RoiKind::kAverage || !routing.Wants("packed", !is_wide)) {
+  const bool is_wide = can_be_wide && std::all_of(job.levels, job.levels + job.level_count,
+                                                  [](const funcs::RoiLevel& level) {
+                                                    return level.planes.channel_stride == sizeof(T);
+                                                  });
+  if (!can_be_wide || job.sampling.kind == funcs::RoiKind::kAverage ||
+      !routing.Wants("packed", !is_wide)) {
     routing.Record("direct", 4);
     return run({&job, {0, groups}, is_wide});
   }
@@ -232,7 +248,8 @@ void Gather(const CPUContext& context, const funcs::RoiJob& job, DenseTensor* do
 namespace phi::inline v1::funcs {
 
 void GatherRegions(const CPUContext& context, const RoiJob& job, DenseTensor* dots) {
-  VisitFloating(job.dtype, [&]<typename T>(std::type_identity<T>) { cpu::Gather<T>(context, job, dots); });
+  VisitFloating(job.dtype,
+                [&]<typename T>(std::type_identity<T>) { cpu::Gather<T>(context, job, dots); });
 }
 
 }  // namespace phi::inline v1::funcs

@@ -15,8 +15,8 @@
 #include <cstring>
 
 #include "phi/kernels/cpu/prefetch.h"
-#include "phi/kernels/cpu/roi_tuning.h"
 #include "phi/kernels/cpu/transpose_square-inl.h"
+#include "phi/kernels/cpu/tuning.h"
 #include "phi/kernels/funcs/functor.h"
 #include "phi/kernels/funcs/roi_job.h"
 
@@ -48,11 +48,13 @@ template <typename To, typename From>
 HWY_INLINE void Convert(To* HWY_RESTRICT to, const From* HWY_RESTRICT from, int64_t count) {
   const hn::CappedTag<float, kGroupChannels> tag;
   if constexpr (kIsSmallFloat<From>) {
-    for (int64_t i = 0; i < count; i += hn::Lanes(tag)) hn::StoreU(LoadWidened(tag, from + i), tag, to + i);
+    for (int64_t i = 0; i < count; i += hn::Lanes(tag))
+      hn::StoreU(LoadWidened(tag, from + i), tag, to + i);
   } else if constexpr (std::is_same_v<To, float16> && kConvertsHalves) {
     const hn::Rebind<hwy::float16_t, decltype(tag)> half;
     for (int64_t i = 0; i < count; i += hn::Lanes(tag))
-      hn::StoreU(hn::DemoteTo(half, hn::LoadU(tag, from + i)), half, reinterpret_cast<hwy::float16_t*>(to + i));
+      hn::StoreU(hn::DemoteTo(half, hn::LoadU(tag, from + i)), half,
+                 reinterpret_cast<hwy::float16_t*>(to + i));
   } else {
     for (int64_t i = 0; i < count; ++i) to[i].bits = To(from[i]).bits;
   }
@@ -60,8 +62,8 @@ HWY_INLINE void Convert(To* HWY_RESTRICT to, const From* HWY_RESTRICT from, int6
 
 // Some channels of a rectangle of a tensor.
 struct Window {
-  Window(const funcs::Planes& planes, int64_t item, int64_t channel, int channels, funcs::Interval rows,
-         funcs::Interval columns)
+  Window(const funcs::Planes& planes, int64_t item, int64_t channel, int channels,
+         funcs::Interval rows, funcs::Interval columns)
       : first(planes.At(item, channel, rows.begin, columns.begin)),
         channel_stride(planes.channel_stride),
         line_stride(planes.stride[0]),
@@ -116,7 +118,8 @@ HWY_NOINLINE void MoveWords(const Window& given, void* group) {
       continue;
     }
     int64_t channel = 0;
-    for (; window.step == kWord && window.length >= kSide && channel + kSide <= window.channels; channel += kSide) {
+    for (; window.step == kWord && window.length >= kSide && channel + kSide <= window.channels;
+         channel += kSide) {
       for (int64_t next = 0; next < window.length; next += kSide) {
         // The last square goes over some of the one before it.
         const int64_t cell = std::min(next, window.length - kSide);
@@ -134,7 +137,8 @@ HWY_NOINLINE void MoveWords(const Window& given, void* group) {
 
 // `spare` has room for the group as T.
 template <typename T>
-HWY_INLINE void LoadGroup(const Window& window, funcs::ComputeType<T>* group, [[maybe_unused]] T* spare) {
+HWY_INLINE void LoadGroup(const Window& window, funcs::ComputeType<T>* group,
+                          [[maybe_unused]] T* spare) {
   if constexpr (kIsSmallFloat<T>) {
     MoveWords<sizeof(T), false>(window, spare);
     Convert(group, spare, window.cells() * kGroupChannels);
@@ -143,13 +147,15 @@ HWY_INLINE void LoadGroup(const Window& window, funcs::ComputeType<T>* group, [[
   }
 }
 
+// The numbers as T: where they are, or else in `spare`.
 template <typename T>
-HWY_INLINE void StoreGroup(const Window& window, funcs::ComputeType<T>* group, [[maybe_unused]] T* spare) {
+HWY_INLINE T* Rounded(funcs::ComputeType<T>* group, [[maybe_unused]] int64_t count,
+                      [[maybe_unused]] T* spare) {
   if constexpr (kIsSmallFloat<T>) {
-    Convert(spare, group, window.cells() * kGroupChannels);
-    MoveWords<sizeof(T), true>(window, spare);
+    Convert(spare, group, count);
+    return spare;
   } else {
-    MoveWords<sizeof(T), true>(window, group);
+    return group;
   }
 }
 

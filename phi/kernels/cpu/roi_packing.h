@@ -6,7 +6,7 @@
 #include <utility>
 #include <vector>
 
-#include "phi/kernels/cpu/roi_tuning.h"
+#include "phi/kernels/cpu/tuning.h"
 #include "phi/kernels/funcs/divisor.h"
 #include "phi/kernels/funcs/roi_job.h"
 
@@ -35,7 +35,8 @@ struct GatherPass {
       level.planes.data += (group - groups.begin) * packed_group_bytes;
     } else {
       const int channel = group * kGroupChannels;
-      level.planes.data = level.planes.At(0, is_wide ? std::min(channel, job->channels - kGroupChannels) : channel);
+      level.planes.data =
+          level.planes.At(0, is_wide ? std::min(channel, job->channels - kGroupChannels) : channel);
     }
     return level;
   }

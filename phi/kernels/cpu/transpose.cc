@@ -47,7 +47,8 @@ void MoveTiles(const funcs::Transposition& job, int64_t begin, int64_t end) {
       copy_row(in + i * kPitch, from + i * job.written.stride[kSrc], rows);
     for (int64_t i = 0; i < columns; i += 16 / kWord) {
       for (int64_t j = 0; j < rows; j += 16 / kWord)
-        TransposeSquare<kWord>(out + j * kPitch + i * kWord, kPitch, in + i * kPitch + j * kWord, kPitch);
+        TransposeSquare<kWord>(out + j * kPitch + i * kWord, kPitch, in + i * kPitch + j * kWord,
+                               kPitch);
     }
     for (int64_t j = 0; j < rows; ++j)
       copy_row(to + j * job.read.stride[kDst], out + j * kPitch, columns);

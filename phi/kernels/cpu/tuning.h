@@ -70,4 +70,22 @@ inline constexpr int64_t kTinyBytes = 512;
 // A gradient that writes under 1 byte in this many is cleared whole, then scattered into.
 inline constexpr int64_t kSparseRatio = 16;
 
+// Regions of interest.
+
+// Channels that go through a box together: a cache line of float32.
+inline constexpr int kGroupChannels = 16;
+// Bins whose results wait in L1 for their place in the output.
+inline constexpr int kStagedBins = 256;
+// A copy with channels last is made in runs of this many cells, and this much of it at a time.
+inline constexpr int kPackedRun = 16;
+inline constexpr int64_t kPackedBytes = 8 << 20;
+// A gradient's tile stays in L2.
+inline constexpr int64_t kGradientTileBytes = 512 << 10;
+// Cells of it that are turned round at a time, on their way past the cache.
+inline constexpr int64_t kStreamedCells = 1024;
+// With channels last, a tile has this much of each cell.
+inline constexpr int64_t kGradientCellBytes = 1024;
+// Boxes that are added one after another, before their sum joins the total.
+inline constexpr int kSerialBoxes = 256;
+
 }  // namespace phi::inline v1::cpu

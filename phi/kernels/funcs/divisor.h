@@ -38,6 +38,10 @@ class Divisor {
 };
 
 constexpr int64_t CeilDiv(int64_t a, int64_t b) { return (a + b - 1) / b; }
+// The length of the fewest equal pieces of at most `most`.
+constexpr int64_t Evenly(int64_t length, int64_t most) {
+  return CeilDiv(length, CeilDiv(length, most));
+}
 constexpr int64_t RoundUp(int64_t a, int64_t multiple) { return CeilDiv(a, multiple) * multiple; }
 
 }  // namespace phi::inline v1::funcs

@@ -10,7 +10,8 @@ namespace phi::inline v1::funcs {
 template <typename C>
 struct alignas(16) Corners {
   PHI_INLINE bool is_finite() const {
-    return std::isfinite(left) && std::isfinite(top) && std::isfinite(right) && std::isfinite(bottom);
+    return std::isfinite(left) && std::isfinite(top) && std::isfinite(right) &&
+           std::isfinite(bottom);
   }
 
   C left;
@@ -26,7 +27,8 @@ PHI_INLINE bool Suppresses(const Corners<C>& a, const Corners<C>& b, float thres
     const C length = (high_a < high_b ? high_a : high_b) - (low_a > low_b ? low_a : low_b);
     return length > 0 ? length : 0;
   };
-  const C both = RoundedProduct(shared(a.left, b.left, a.right, b.right), shared(a.top, b.top, a.bottom, b.bottom));
+  const C both = RoundedProduct(shared(a.left, b.left, a.right, b.right),
+                                shared(a.top, b.top, a.bottom, b.bottom));
   const C either = RoundedProduct(a.right - a.left, a.bottom - a.top) +
                    RoundedProduct(b.right - b.left, b.bottom - b.top) - both;
   // In the threshold's precision, so that 7 / 10 is not above 0.7.

@@ -29,7 +29,9 @@ struct RoiSampling {
 // Half-open, of cells or of bins.
 struct alignas(8) Interval {
   PHI_INLINE int count() const { return end > begin ? end - begin : 0; }
-  PHI_INLINE bool holds(int index) const { return static_cast<uint32_t>(index - begin) < static_cast<uint32_t>(count()); }
+  PHI_INLINE bool holds(int index) const {
+    return static_cast<uint32_t>(index - begin) < static_cast<uint32_t>(count());
+  }
   PHI_INLINE bool Meets(Interval other) const { return begin < other.end && other.begin < end; }
 
   int begin;
@@ -51,7 +53,9 @@ PHI_INLINE double Clamp(double value, double low, double high) {
   return value > low ? (value < high ? value : high) : low;
 }
 
-PHI_INLINE int ClampToInt(double whole, int high) { return static_cast<int>(Clamp(whole, 0, high)); }
+PHI_INLINE int ClampToInt(double whole, int high) {
+  return static_cast<int>(Clamp(whole, 0, high));
+}
 
 // A box along one axis, in cells. Only an aligned box can have a length below zero.
 struct BoxSide {
@@ -184,7 +188,8 @@ class BinRow {
       end = PartitionPoint(begin, end, [&](int64_t rank) { return at(rank) <= size_; });
     }
     if (begin == end) return {};
-    Bin sampled = {{}, static_cast<int>(end - begin), size_ - 1, at(begin), std::abs(length) / grid, 1 / grid};
+    Bin sampled = {{},        static_cast<int>(end - begin), size_ - 1,
+                   at(begin), std::abs(length) / grid,       1 / grid};
     sampled.cells = {static_cast<int>(sampled.SampleAt(0)),
                      ClampToInt(sampled.SampleAt(sampled.samples - 1) + 2, size_)};
     return sampled;

@@ -17,8 +17,10 @@ struct Planes {
   static Planes Of(const DenseTensor& tensor) {
     const int64_t width = SizeOf(tensor.dtype());
     const DDim& strides = tensor.strides();
-    return {static_cast<std::byte*>(const_cast<void*>(tensor.data())), strides[0] * width,
-            strides[1] * width, {strides[2] * width, strides[3] * width}};
+    return {static_cast<std::byte*>(const_cast<void*>(tensor.data())),
+            strides[0] * width,
+            strides[1] * width,
+            {strides[2] * width, strides[3] * width}};
   }
 
   PHI_INLINE std::byte* At(int64_t item, int64_t channel, int row = 0, int column = 0) const {
@@ -50,8 +52,9 @@ struct Reals {
     const std::byte* address = first + i * stride;
     if (dtype == DataType::FLOAT32) return *reinterpret_cast<const float*>(address);
     if (dtype == DataType::FLOAT64) return *reinterpret_cast<const double*>(address);
-    return dtype == DataType::FLOAT16 ? static_cast<float>(*reinterpret_cast<const float16*>(address))
-                                      : static_cast<float>(*reinterpret_cast<const bfloat16*>(address));
+    return dtype == DataType::FLOAT16
+               ? static_cast<float>(*reinterpret_cast<const float16*>(address))
+               : static_cast<float>(*reinterpret_cast<const bfloat16*>(address));
   }
 
   // Null for a tensor that the call does not have.
@@ -63,11 +66,11 @@ struct Reals {
 enum RoiFault : int { kBadCorner, kBadImage, kBadCounts, kBadArgMax, kRoiFaults };
 
 // An op's static array of errors, by RoiFault.
-#define PHI_ROI_ERRORS(op)                                                                        \
-  {{ErrorCode::INVALID_ARGUMENT, op ": boxes must be finite, also when scaled"},                  \
-   {ErrorCode::OUT_OF_RANGE, op ": the first column of boxes must be the index of an image"},     \
-   {ErrorCode::INVALID_ARGUMENT,                                                                  \
-    op ": boxes_num must have no negative count, and add up to the number of boxes"},             \
+#define PHI_ROI_ERRORS(op)                                                                    \
+  {{ErrorCode::INVALID_ARGUMENT, op ": boxes must be finite, also when scaled"},              \
+   {ErrorCode::OUT_OF_RANGE, op ": the first column of boxes must be the index of an image"}, \
+   {ErrorCode::INVALID_ARGUMENT,                                                              \
+    op ": boxes_num must have no negative count, and add up to the number of boxes"},         \
    {ErrorCode::OUT_OF_RANGE, op ": arg_max must be -1 or a cell of its own bin"}}
 
 // One map of a pyramid: the features, or their gradient.
@@ -97,7 +100,8 @@ struct RoiJob {
   PHI_INLINE PlacedBox Place(int box, int image) const {
     if (box_images.first != nullptr) {
       const double index = box_images[box];
-      if (!(index >= 0 && index < images && index == std::floor(index))) return PlacedBox::Bad(kBadImage);
+      if (!(index >= 0 && index < images && index == std::floor(index)))
+        return PlacedBox::Bad(kBadImage);
       image = static_cast<int>(index);
     }
     const double left = corners[0][box];
@@ -108,7 +112,8 @@ struct RoiJob {
     while (level > 0 && !((right - left) * (bottom - top) >= levels[level].least_area)) --level;
     const BoxSide rows = BoxSide::Of(sampling, top, bottom, levels[level].scale);
     const BoxSide columns = BoxSide::Of(sampling, left, right, levels[level].scale);
-    if (!std::isfinite(rows.length) || !std::isfinite(columns.length)) return PlacedBox::Bad(kBadCorner);
+    if (!std::isfinite(rows.length) || !std::isfinite(columns.length))
+      return PlacedBox::Bad(kBadCorner);
     return {{rows, columns}, scores.first != nullptr ? scores[box] : 1, image, level};
   }
 
@@ -124,6 +129,13 @@ struct RoiJob {
     return planes;
   }
 
+  // In one channel of every image and level.
+  int64_t cells() const {
+    int64_t count = 0;
+    for (int i = 0; i < level_count; ++i)
+      count += int64_t{images} * levels[i].size[0] * levels[i].size[1];
+    return count;
+  }
   PHI_INLINE int bins() const { return sampling.pooled[0] * sampling.pooled[1]; }
   // The gradient treats each bin's own channels as a map apart.
   PHI_INLINE int maps_an_image() const { return sampling.kind == RoiKind::kAverage ? bins() : 1; }

@@ -50,7 +50,8 @@ struct RoiTile {
   PHI_INLINE Interval BinsReaching(const RoiJob& job, const PlacedBox& box, int axis) const {
     const Interval bins = job.BinsOf(box, axis).Reaching(cells[axis]);
     if (job.sampling.kind != RoiKind::kAverage) return bins;
-    const int own = axis == 0 ? only_bin / job.sampling.pooled[1] : only_bin % job.sampling.pooled[1];
+    const int own =
+        axis == 0 ? only_bin / job.sampling.pooled[1] : only_bin % job.sampling.pooled[1];
     return {own, bins.holds(own) ? own + 1 : own};
   }
 
@@ -70,7 +71,8 @@ class RoiTiling {
   RoiTiling(const RoiJob& job, int height, int width) : side_{height, width} {
     for (int i = 0; i < job.level_count; ++i) {
       starts_[i] = count_;
-      count_ += int64_t{job.images} * job.maps_an_image() * Along(job.levels[i], 0) * Along(job.levels[i], 1);
+      count_ += int64_t{job.images} * job.maps_an_image() * Along(job.levels[i], 0) *
+                Along(job.levels[i], 1);
     }
   }
 
@@ -79,11 +81,11 @@ class RoiTiling {
     constexpr int64_t kFewestRows = 8;
     int64_t size[2] = {1, 1};
     for (int i = 0; i < job.level_count; ++i) {
-      for (const int axis : {0, 1}) size[axis] = std::max<int64_t>(size[axis], job.levels[i].size[axis]);
+      for (const int axis : {0, 1})
+        size[axis] = std::max<int64_t>(size[axis], job.levels[i].size[axis]);
     }
-    const auto evenly = [](int64_t length, int64_t most) { return static_cast<int>(CeilDiv(length, CeilDiv(length, most))); };
-    const int width = evenly(size[1], cells / std::min(size[0], kFewestRows));
-    return {job, evenly(size[0], cells / width), width};
+    const int64_t width = Evenly(size[1], cells / std::min(size[0], kFewestRows));
+    return {job, static_cast<int>(Evenly(size[0], cells / width)), static_cast<int>(width)};
   }
 
   PHI_INLINE int64_t count() const { return count_; }
@@ -101,7 +103,8 @@ class RoiTiling {
       tile.index[axis] = static_cast<int>(number % Along(level, axis));
       number /= Along(level, axis);
       const int begin = tile.index[axis] * side_[axis];
-      tile.cells[axis] = {begin, begin + side_[axis] < level.size[axis] ? begin + side_[axis] : level.size[axis]};
+      tile.cells[axis] = {
+          begin, begin + side_[axis] < level.size[axis] ? begin + side_[axis] : level.size[axis]};
     }
     tile.only_bin = static_cast<int>(number % job.maps_an_image());
     tile.image = static_cast<int>(number / job.maps_an_image());
@@ -109,7 +112,9 @@ class RoiTiling {
   }
 
  private:
-  PHI_INLINE int Along(const RoiLevel& level, int axis) const { return (level.size[axis] + side_[axis] - 1) / side_[axis]; }
+  PHI_INLINE int Along(const RoiLevel& level, int axis) const {
+    return (level.size[axis] + side_[axis] - 1) / side_[axis];
+  }
 
   int side_[2];
   int64_t starts_[kMaxRoiLevels] = {};

@@ -2,16 +2,10 @@
 
 #include <cstring>
 
-#include "phi/kernels/gpu/tuning.h"
+#include "phi/kernels/gpu/launch.cuh"
 
 // How threads combine their totals. Each way has a fixed order, so the bits never vary.
 namespace phi::inline v1::gpu {
-
-template <typename T>
-__device__ T* SharedMemory(int offset = 0) {
-  extern __shared__ __align__(16) std::byte shared_bytes[];
-  return reinterpret_cast<T*>(shared_bytes + offset);
-}
 
 // Another lane's value, which shuffle(word) fetches a word at a time.
 template <typename T, typename Shuffle>

@@ -3,6 +3,7 @@
 #include <cuda_runtime.h>
 
 #include <algorithm>
+#include <cstddef>
 #include <cstdint>
 
 #include "phi/backends/cuda_support.h"
@@ -13,6 +14,12 @@ namespace phi::inline v1::gpu {
 // Clusters and early starts need both the device and code that was compiled for it.
 inline bool HasHopperFeatures(const GPUContext& context) {
   return context.major_version() >= 9 && std::max({__CUDA_ARCH_LIST__}) >= 900;
+}
+
+template <typename T>
+__device__ T* SharedMemory(int offset = 0) {
+  extern __shared__ __align__(16) std::byte shared_bytes[];
+  return reinterpret_cast<T*>(shared_bytes + offset);
 }
 
 __device__ inline void LetNextKernelStart() {

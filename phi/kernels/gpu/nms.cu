@@ -25,7 +25,8 @@ struct Stripe {
 };
 
 template <typename C>
-__global__ void ReadCornersKernel(funcs::NmsJob job, funcs::Corners<C>* corners, int* has_bad_box, DataErrorFlag failure) {
+__global__ void ReadCornersKernel(funcs::NmsJob job, funcs::Corners<C>* corners, int* has_bad_box,
+                                  DataErrorFlag failure) {
   const auto i = static_cast<int>(blockIdx.x * kBlockThreads + threadIdx.x);
   if (i == 0) *job.count = 0;
   if (i < job.capacity) job.kept[i * job.stride] = -1;
@@ -38,7 +39,8 @@ __global__ void ReadCornersKernel(funcs::NmsJob job, funcs::Corners<C>* corners,
 }
 
 template <typename C>
-__global__ void CompareKernel(funcs::NmsJob job, const funcs::Corners<C>* __restrict__ corners, Stripe stripe) {
+__global__ void CompareKernel(funcs::NmsJob job, const funcs::Corners<C>* __restrict__ corners,
+                              Stripe stripe) {
   const auto row = static_cast<int>((blockIdx.x * kBlockThreads + threadIdx.x) / kWarpThreads);
   const auto lane = static_cast<int>(threadIdx.x % kWarpThreads);
   const int kept = *job.count;
@@ -57,7 +59,9 @@ __global__ void CompareKernel(funcs::NmsJob job, const funcs::Corners<C>* __rest
 #pragma unroll 4
   for (int word = row / kWarpThreads; word < stripe.words(); ++word) {
     const int other = word * kWarpThreads + lane;
-    const bool suppresses = !is_dropped && funcs::Suppresses(box, corners[stripe.first + min(other, stripe.length - 1)], job.threshold);
+    const bool suppresses =
+        !is_dropped && funcs::Suppresses(box, corners[stripe.first + min(other, stripe.length - 1)],
+                                         job.threshold);
     const uint32_t bits = __ballot_sync(~0U, other == row ? is_dropped : other > row && suppresses);
     if (lane == 0) stripe.masks[row * kStripeWords + word] = bits;
   }
@@ -79,7 +83,9 @@ __global__ void __launch_bounds__(kStripeWords) DecideKernel(funcs::NmsJob job, 
     PHI_UNROLL
     for (int bit = 0; bit < kWarpThreads; ++bit) {
       const int row = word * kWarpThreads + bit;
-      next[bit] = row < stripe.length && own >= word && own < stripe.words() ? stripe.masks[row * kStripeWords + own] : ~0U;
+      next[bit] = row < stripe.length && own >= word && own < stripe.words()
+                      ? stripe.masks[row * kStripeWords + own]
+                      : ~0U;
     }
   };
   load(0);
@@ -92,7 +98,8 @@ __global__ void __launch_bounds__(kStripeWords) DecideKernel(funcs::NmsJob job, 
     load(word + 1);
     if (own == word) {
       PHI_UNROLL
-      for (int bit = 0; bit < kWarpThreads; ++bit) dropped |= ((dropped | masks[bit]) >> bit & 1) != 0 ? 1U << bit : masks[bit];
+      for (int bit = 0; bit < kWarpThreads; ++bit)
+        dropped |= ((dropped | masks[bit]) >> bit & 1) != 0 ? 1U << bit : masks[bit];
       kept[word] = ~dropped;
       start = count;
     }
@@ -100,27 +107,34 @@ __global__ void __launch_bounds__(kStripeWords) DecideKernel(funcs::NmsJob job, 
     const uint32_t chosen = kept[word];
     count += __popc(chosen);
     PHI_UNROLL
-    for (int bit = 0; bit < kWarpThreads; ++bit) dropped |= (chosen >> bit & 1) != 0 ? masks[bit] : 0;
+    for (int bit = 0; bit < kWarpThreads; ++bit)
+      dropped |= (chosen >> bit & 1) != 0 ? masks[bit] : 0;
   }
-  for (uint32_t bits = own < stripe.words() ? kept[own] : 0; bits != 0 && start < job.capacity; bits &= bits - 1)
+  for (uint32_t bits = own < stripe.words() ? kept[own] : 0; bits != 0 && start < job.capacity;
+       bits &= bits - 1)
     job.kept[start++ * job.stride] = stripe.first + own * kWarpThreads + __ffs(bits) - 1;
   if (own == 0) *job.count = min(count, job.capacity);
 }
 
 template <typename C>
 void KeepBoxes(const GPUContext& context, const funcs::NmsJob& job) {
-  const int most = funcs::Routing(context.route_probe()).act_large() ? kProbeStripe : kStripeWords * kWarpThreads;
-  const std::shared_ptr<void> memory = context.Workspace(
-      job.boxes * sizeof(funcs::Corners<C>) + (std::min(job.boxes, most) * kStripeWords + 1) * sizeof(uint32_t));
+  const int most = funcs::Routing(context.route_probe()).act_large() ? kProbeStripe
+                                                                     : kStripeWords * kWarpThreads;
+  const std::shared_ptr<void> memory =
+      context.Workspace(job.boxes * sizeof(funcs::Corners<C>) +
+                        (std::min(job.boxes, most) * kStripeWords + 1) * sizeof(uint32_t));
   auto* const corners = static_cast<funcs::Corners<C>*>(memory.get());
   auto* const has_bad_box = reinterpret_cast<int*>(corners + job.boxes);
   const DeviceGuard guard(context.GetPlace().GetDeviceId());
   PADDLE_ENFORCE_GPU_SUCCESS(cudaMemsetAsync(has_bad_box, 0, sizeof(int), context.stream()));
-  Launch(context, ReadCornersKernel<C>, funcs::CeilDiv(std::max({job.boxes, job.capacity, 1}), kBlockThreads), job, corners,
+  Launch(context, ReadCornersKernel<C>,
+         funcs::CeilDiv(std::max({job.boxes, job.capacity, 1}), kBlockThreads), job, corners,
          has_bad_box, context.ErrorFlag(job.kError));
   for (int first = 0; first < job.boxes; first += most) {
-    const Stripe stripe = {first, std::min(most, job.boxes - first), reinterpret_cast<uint32_t*>(has_bad_box + 1), has_bad_box};
-    Launch(context, CompareKernel<C>, funcs::CeilDiv(stripe.length * kWarpThreads, kBlockThreads), job, corners, stripe);
+    const Stripe stripe = {first, std::min(most, job.boxes - first),
+                           reinterpret_cast<uint32_t*>(has_bad_box + 1), has_bad_box};
+    Launch(context, CompareKernel<C>, funcs::CeilDiv(stripe.length * kWarpThreads, kBlockThreads),
+           job, corners, stripe);
     Erase(DecideKernel)(context, {1, kStripeWords}, &job, &stripe);
   }
 }

@@ -94,8 +94,8 @@ class Planner {
     int64_t across = packs;
     if (packs > kBlockThreads || (period == columns && packs % kWarpThreads == 0)) {
       const int64_t widest = std::max<int64_t>(kWarpThreads, kBlockThreads / deepest);
-      across = std::min(RoundUp(CeilDiv(packs, CeilDiv(packs, widest)), kWarpThreads),
-                        int64_t{kBlockThreads});
+      across =
+          std::min(RoundUp(funcs::Evenly(packs, widest), kWarpThreads), int64_t{kBlockThreads});
     }
     const int64_t down = std::min(kBlockThreads / across, deepest);
     const int64_t strips = CeilDiv(packs, across);

@@ -53,11 +53,13 @@ __device__ uint32_t TileBits(funcs::Interval cells, int side) {
 
 __global__ void __launch_bounds__(kBlockThreads)
     PlaceBoxesKernel(const __grid_constant__ funcs::RoiJob job, BoxIndex index, int tile_height,
-                     int tile_width, const __grid_constant__ std::array<DataErrorFlag, 3> failures) {
+                     int tile_width,
+                     const __grid_constant__ std::array<DataErrorFlag, 3> failures) {
   const auto box = static_cast<int>(blockIdx.x * kBlockThreads + threadIdx.x);
   const int image = job.boxes_num.first != nullptr ? ImageOf(job, box) : 0;
   const bool exists = box < job.boxes;
-  const PlacedBox placed = exists && image >= 0 ? job.Place(box, image) : PlacedBox::Bad(funcs::kBadCounts);
+  const PlacedBox placed =
+      exists && image >= 0 ? job.Place(box, image) : PlacedBox::Bad(funcs::kBadCounts);
   if (exists) index.boxes[box] = placed;
   if (exists ? placed.is_bad() : image < 0) failures[placed.fault()].Raise();
   if (index.crowded == nullptr) return;
@@ -67,15 +69,18 @@ __global__ void __launch_bounds__(kBlockThreads)
   if (word >= index.words) return;
   const uint32_t bad = __ballot_sync(~0U, exists && placed.is_bad());
   if (box % kWarpThreads == 0) index.MarksOf(BoxIndex::kBad)[word] = bad;
-  Mark(index, BoxIndex::kMaps, word, 1U << BoxIndex::MapNumber(job, placed.image, placed.level) % 32);
+  Mark(index, BoxIndex::kMaps, word,
+       1U << BoxIndex::MapNumber(job, placed.image, placed.level) % 32);
   Mark(index, BoxIndex::kRows, word, TileBits(job.BinsOf(placed, 0).Footprint(), tile_height));
   Mark(index, BoxIndex::kColumns, word, TileBits(job.BinsOf(placed, 1).Footprint(), tile_width));
   if (!exists || job.sampling.kind != funcs::RoiKind::kMax) return;
 
-  funcs::Interval* cells = index.bin_cells + int64_t{box} * (job.sampling.pooled[0] + job.sampling.pooled[1]);
+  funcs::Interval* cells =
+      index.bin_cells + int64_t{box} * (job.sampling.pooled[0] + job.sampling.pooled[1]);
   PHI_UNROLL
   for (int axis = 0; axis < 2; ++axis) {
-    for (int bin = 0; bin < job.sampling.pooled[axis]; ++bin) *cells++ = job.BinsOf(placed, axis).WholeCells(bin);
+    for (int bin = 0; bin < job.sampling.pooled[axis]; ++bin)
+      *cells++ = job.BinsOf(placed, axis).WholeCells(bin);
   }
 }
 
@@ -85,24 +90,33 @@ std::shared_ptr<void> IndexBoxes(const GPUContext& context, const funcs::RoiJob&
                                  const funcs::RoiTiling* tiling, BoxIndex* index) {
   const bool is_max = job.sampling.kind == funcs::RoiKind::kMax;
   const int64_t words = tiling != nullptr ? funcs::CeilDiv(job.boxes, kWarpThreads) : 0;
-  const int64_t bins = tiling != nullptr && is_max ? int64_t{job.boxes} * (job.sampling.pooled[0] + job.sampling.pooled[1]) : 0;
+  const int64_t bins = tiling != nullptr && is_max
+                           ? int64_t{job.boxes} * (job.sampling.pooled[0] + job.sampling.pooled[1])
+                           : 0;
   const int64_t tiles = tiling != nullptr && !is_max ? tiling->count() : 0;
-  std::shared_ptr<void> memory = context.Workspace(job.boxes * sizeof(PlacedBox) + bins * sizeof(funcs::Interval) +
-                                                   (words * BoxIndex::kMarkRows + 1 + tiles) * sizeof(int));
+  std::shared_ptr<void> memory =
+      context.Workspace(job.boxes * sizeof(PlacedBox) + bins * sizeof(funcs::Interval) +
+                        (words * BoxIndex::kMarkRows + 1 + tiles) * sizeof(int));
   index->boxes = static_cast<PlacedBox*>(memory.get());
   index->bin_cells = reinterpret_cast<funcs::Interval*>(index->boxes + job.boxes);
   index->marks = reinterpret_cast<uint32_t*>(index->bin_cells + bins);
   index->words = static_cast<int>(words);
-  index->crowded = tiling != nullptr ? reinterpret_cast<int*>(index->marks + words * BoxIndex::kMarkRows) : nullptr;
-  Launch(context, PlaceBoxesKernel, std::max<int64_t>(funcs::CeilDiv(job.boxes, kBlockThreads), 1), job, *index,
-         tiling != nullptr ? tiling->side(0) : 0, tiling != nullptr ? tiling->side(1) : 0,
-         {context.ErrorFlag(job.errors[0]), context.ErrorFlag(job.errors[1]), context.ErrorFlag(job.errors[2])});
+  index->crowded = tiling != nullptr
+                       ? reinterpret_cast<int*>(index->marks + words * BoxIndex::kMarkRows)
+                       : nullptr;
+  Launch(context, PlaceBoxesKernel, std::max<int64_t>(funcs::CeilDiv(job.boxes, kBlockThreads), 1),
+         job, *index, tiling != nullptr ? tiling->side(0) : 0,
+         tiling != nullptr ? tiling->side(1) : 0,
+         {context.ErrorFlag(job.errors[0]), context.ErrorFlag(job.errors[1]),
+          context.ErrorFlag(job.errors[2])});
   return memory;
 }
 
 int64_t CheckedBlocks(int64_t blocks) {
-  PADDLE_ENFORCE_LE(blocks, std::numeric_limits<int>::max(),
-                    errors::InvalidArgument("the call needs %d blocks of threads, and a GPU takes fewer than 2^31", blocks));
+  PADDLE_ENFORCE_LE(
+      blocks, std::numeric_limits<int>::max(),
+      errors::InvalidArgument(
+          "the call needs %d blocks of threads, and a GPU takes fewer than 2^31", blocks));
   return blocks;
 }
 

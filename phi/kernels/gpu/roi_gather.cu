@@ -1,22 +1,21 @@
-// The region engine's forward direction. A block pools some channels and bins of one box into shared
-// memory, and stores them in the output's own order.
+// The region engine's forward direction. A block pools some channels and bins of one box into
+// shared memory, and stores them in the output's own order.
 #include <algorithm>
 #include <bit>
 #include <limits>
 
 #include "phi/kernels/funcs/copy.h"
 #include "phi/kernels/funcs/functor.h"
-#include "phi/kernels/gpu/combine.cuh"
 #include "phi/kernels/gpu/launch.cuh"
 #include "phi/kernels/gpu/pack_bits.cuh"
 #include "phi/kernels/gpu/roi_boxes.h"
-#include "phi/kernels/gpu/roi_tuning.h"
 
 namespace phi::inline v1::gpu {
 namespace {
 
 using funcs::CeilDiv;
 using funcs::Divisor;
+using funcs::Evenly;
 using funcs::Interval;
 
 constexpr int kTapsAnAxis = 128;
@@ -65,7 +64,9 @@ class BlockPooler {
     first_bin_[0] = row * launch.side[0].value();
     first_bin_[1] = column * launch.side[1].value();
     first_channel_ = channel_block * launch.channels.value();
-    part_ = ((launch.first_channel_block + channel_block) * launch.tiles[0].value() + row) * launch.tiles[1].value() + column;
+    part_ = ((launch.first_channel_block + channel_block) * launch.tiles[0].value() + row) *
+                launch.tiles[1].value() +
+            column;
   }
 
   __device__ void Run() {
@@ -78,15 +79,20 @@ class BlockPooler {
     const Share share = ShareOf(level, map);
     if constexpr (kIsMax) {
 #pragma unroll 1
-      for (int row = share.first_row; row < share.rows; row += launch_.row_step) Maximize(level, share, row);
+      for (int row = share.first_row; row < share.rows; row += launch_.row_step)
+        Maximize(level, share, row);
       __syncthreads();
     } else {
       Weigh(level, share);
     }
     if (launch_.dots != nullptr) return Dot(box.is_bad() ? score : 0);
-    ForEachResult(job_.pooled, [&](std::byte* address, int at) { *InGlobalMemory<T>(address) = static_cast<T>(stage_[at] * score); });
+    ForEachResult(job_.pooled, [&](std::byte* address, int at) {
+      *InGlobalMemory<T>(address) = static_cast<T>(stage_[at] * score);
+    });
     if (kIsMax && job_.arg_max.data != nullptr)
-      ForEachResult(job_.arg_max, [&](std::byte* address, int at) { *InGlobalMemory<int>(address) = places()[at]; });
+      ForEachResult(job_.arg_max, [&](std::byte* address, int at) {
+        *InGlobalMemory<int>(address) = places()[at];
+      });
   }
 
  private:
@@ -101,10 +107,19 @@ class BlockPooler {
 
   // An odd pitch, and a pack's lanes apart, keep both orders of access out of each other's banks.
   __device__ int pitch() const { return static_cast<int>(launch_.channels.value() | 1); }
-  __device__ int StageIndex(int bin, int pack, int lane) const { return bin * pitch() + lane * launch_.packs.value() + pack; }
-  __device__ int* places() const { return reinterpret_cast<int*>(stage_ + launch_.bins.value() * pitch()); }
-  __device__ int BinsAlong(int axis) const { return min(static_cast<int>(launch_.side[axis].value()), job_.sampling.pooled[axis] - first_bin_[axis]); }
-  __device__ int channels() const { return min(static_cast<int>(launch_.channels.value()), job_.channels - first_channel_); }
+  __device__ int StageIndex(int bin, int pack, int lane) const {
+    return bin * pitch() + lane * launch_.packs.value() + pack;
+  }
+  __device__ int* places() const {
+    return reinterpret_cast<int*>(stage_ + launch_.bins.value() * pitch());
+  }
+  __device__ int BinsAlong(int axis) const {
+    return min(static_cast<int>(launch_.side[axis].value()),
+               job_.sampling.pooled[axis] - first_bin_[axis]);
+  }
+  __device__ int channels() const {
+    return min(static_cast<int>(launch_.channels.value()), job_.channels - first_channel_);
+  }
 
   __device__ void FindBins(const funcs::PlacedBox& box, int axis) {
     const uint32_t own = threadIdx.x % kWarpThreads;
@@ -133,7 +148,8 @@ class BlockPooler {
     const int row = (packs_first ? launch_.side[1] : launch_.packs).Split(outer);
     const int column = packs_first ? outer : inner;
     const int pack = packs_first ? inner : outer;
-    const bool exists = row < launch_.row_step && column < BinsAlong(1) && pack * kLanes < channels();
+    const bool exists =
+        row < launch_.row_step && column < BinsAlong(1) && pack * kLanes < channels();
     map += pack * kLanes * level.planes.channel_stride;
     if constexpr (kLanes == 1) map += (first_bin_[1] + column) * level.bin_stride[1];
     return {map, column, pack, row, exists ? BinsAlong(0) : 0};
@@ -154,7 +170,8 @@ class BlockPooler {
           const int tap = launch_.side[axis].Split(bin) + (axis == 0 ? down : across);
           if (tap >= tables_.tap_counts[axis][bin]) continue;
           const auto [cell, weight] = tables_.bins[axis][bin].TapAt(tap);
-          tables_.taps[axis][entry % kTapsAnAxis] = {cell * level.planes.stride[axis], static_cast<C>(weight)};
+          tables_.taps[axis][entry % kTapsAnAxis] = {cell * level.planes.stride[axis],
+                                                     static_cast<C>(weight)};
         }
         __syncthreads();
         const int columns = min(tables_.tap_counts[1][share.column] - across, slots[1]);
@@ -186,22 +203,26 @@ class BlockPooler {
       const Tap* line = &tables_.taps[0][row];
       C sums[kLanes] = {};
 #pragma unroll 1
-      for (int left = min(tables_.tap_counts[0][row] - rows_done, slots); left > 0; --left, line += launch_.side[0].value()) {
+      for (int left = min(tables_.tap_counts[0][row] - rows_done, slots); left > 0;
+           --left, line += launch_.side[0].value()) {
         const auto [offset, line_weight] = *line;
         PHI_UNROLL
         for (int i = 0; i < kTapsAtOnce; ++i) {
-          if (i < count) cells[i].LoadAligned(InGlobalMemory<std::byte>(columns[i] + offset + own_channels));
+          if (i < count)
+            cells[i].LoadAligned(InGlobalMemory<std::byte>(columns[i] + offset + own_channels));
         }
         PHI_UNROLL
         for (int i = 0; i < kTapsAtOnce; ++i) {
           const C weight = line_weight * weights[i];
           PHI_UNROLL
-          for (int lane = 0; lane < kLanes; ++lane) sums[lane] += weight * static_cast<C>(cells[i][lane]);
+          for (int lane = 0; lane < kLanes; ++lane)
+            sums[lane] += weight * static_cast<C>(cells[i][lane]);
         }
       }
       PHI_UNROLL
       for (int lane = 0; lane < kLanes; ++lane) {
-        C& total = stage_[StageIndex(row * launch_.side[1].value() + share.column, share.pack, lane)];
+        C& total =
+            stage_[StageIndex(row * launch_.side[1].value() + share.column, share.pack, lane)];
         total = is_first ? sums[lane] : total + sums[lane];
       }
     }
@@ -259,7 +280,8 @@ class BlockPooler {
       const int x = across.begin + i % across.count();
       const auto* cell = reinterpret_cast<const T*>(plane + y * level.planes.stride[0] + x * step);
       for (int lane = 0; lane < kLanes; ++lane) {
-        if (std::isnan(static_cast<C>(cell[lane]))) places()[StageIndex(bin, pack, lane)] = y * level.size[1] + x;
+        if (std::isnan(static_cast<C>(cell[lane])))
+          places()[StageIndex(bin, pack, lane)] = y * level.size[1] + x;
       }
     }
   }
@@ -278,29 +300,38 @@ class BlockPooler {
     if (channels_first) {
       if (kept >= channels()) return;
       for (int row = first; row < BinsAlong(0); row += step) {
-        std::byte* address = planes.At(box_, first_channel_ + kept, first_bin_[0] + row, first_bin_[1]);
+        std::byte* address =
+            planes.At(box_, first_channel_ + kept, first_bin_[0] + row, first_bin_[1]);
         int at = StageIndex(row * launch_.side[1].value(), kept / kLanes, kept % kLanes);
-        for (int left = BinsAlong(1); left > 0; --left, at += pitch(), address += planes.stride[1]) visit(address, at);
+        for (int left = BinsAlong(1); left > 0; --left, at += pitch(), address += planes.stride[1])
+          visit(address, at);
       }
       return;
     }
     uint32_t column = kept;
     const int row = launch_.side[1].Split(column);
     if (row >= BinsAlong(0) || column >= BinsAlong(1)) return;
-    std::byte* address = planes.At(box_, first_channel_ + first * kLanes, first_bin_[0] + row, first_bin_[1] + column);
+    std::byte* address = planes.At(box_, first_channel_ + first * kLanes, first_bin_[0] + row,
+                                   first_bin_[1] + column);
 #pragma unroll 1
-    for (int pack = first; pack * kLanes < channels(); pack += step, address = Pinned(address + step * kLanes * planes.channel_stride)) {
+    for (int pack = first; pack * kLanes < channels();
+         pack += step, address = Pinned(address + step * kLanes * planes.channel_stride)) {
       std::byte* next = address;
       PHI_UNROLL
-      for (int lane = 0; lane < kLanes; ++lane, next += planes.channel_stride) visit(next, StageIndex(kept, pack, lane));
+      for (int lane = 0; lane < kLanes; ++lane, next += planes.channel_stride)
+        visit(next, StageIndex(kept, pack, lane));
     }
   }
 
   __device__ void Dot(C sum) const {
-    ForEachResult(job_.pooled, [&](const std::byte* address, int at) { sum += stage_[at] * static_cast<C>(*InGlobalMemory<T>(address)); });
-    for (int distance = kWarpThreads / 2; distance > 0; distance /= 2) sum += __shfl_xor_sync(~0U, sum, distance);
+    ForEachResult(job_.pooled, [&](const std::byte* address, int at) {
+      sum += stage_[at] * static_cast<C>(*InGlobalMemory<T>(address));
+    });
+    for (int distance = kWarpThreads / 2; distance > 0; distance /= 2)
+      sum += __shfl_xor_sync(~0U, sum, distance);
     if (threadIdx.x % kWarpThreads != 0) return;
-    static_cast<C*>(launch_.dots)[int64_t{box_} * launch_.dots_a_box + (part_ * blockDim.x + threadIdx.x) / kWarpThreads] = sum;
+    static_cast<C*>(launch_.dots)[int64_t{box_} * launch_.dots_a_box +
+                                  (part_ * blockDim.x + threadIdx.x) / kWarpThreads] = sum;
   }
 
   const funcs::RoiJob& job_;
@@ -315,12 +346,11 @@ class BlockPooler {
 
 template <typename T, int kLanes, bool kIsMax>
 __global__ void __launch_bounds__(kBlockThreads, kResidentThreads / kBlockThreads)
-    GatherRegionsKernel(const __grid_constant__ funcs::RoiJob job, const __grid_constant__ GatherLaunch launch) {
+    GatherRegionsKernel(const __grid_constant__ funcs::RoiJob job,
+                        const __grid_constant__ GatherLaunch launch) {
   using Pooler = BlockPooler<T, kLanes, kIsMax>;
   Pooler(job, launch, SharedMemory<typename Pooler::Tables>()).Run();
 }
-
-int64_t Evenly(int64_t length, int64_t most) { return CeilDiv(length, CeilDiv(length, most)); }
 
 // Whether every level's channels can be read in aligned packs.
 bool HasPacks(const funcs::RoiJob& job) {
@@ -328,14 +358,16 @@ bool HasPacks(const funcs::RoiJob& job) {
   return job.sampling.kind != funcs::RoiKind::kAverage &&
          std::all_of(job.levels, job.levels + job.level_count, [&](const funcs::RoiLevel& level) {
            const funcs::Planes& planes = level.planes;
-           const int64_t bytes = reinterpret_cast<int64_t>(planes.data) | planes.item_stride | planes.stride[0] |
-                                 planes.stride[1] | int64_t{job.channels} * width;
+           const int64_t bytes = reinterpret_cast<int64_t>(planes.data) | planes.item_stride |
+                                 planes.stride[0] | planes.stride[1] |
+                                 int64_t{job.channels} * width;
            return planes.channel_stride == width && bytes % funcs::kMaxWordBytes == 0;
          });
 }
 
 // The job on some of its channels, which are first copied to `memory` with channels last.
-funcs::RoiJob Packed(const GPUContext& context, funcs::RoiJob job, int first, int count, void* memory) {
+funcs::RoiJob Packed(const GPUContext& context, funcs::RoiJob job, int first, int count,
+                     void* memory) {
   const int64_t width = SizeOf(job.dtype);
   job.channels = count;
   for (funcs::Planes* planes : {&job.pooled, &job.arg_max}) {
@@ -345,11 +377,14 @@ funcs::RoiJob Packed(const GPUContext& context, funcs::RoiJob job, int first, in
   for (funcs::RoiLevel& level : std::span(job.levels, job.level_count)) {
     const auto view_of = [&](const funcs::Planes& planes, int channel) {
       return funcs::TensorView(planes.At(0, channel),
-                               {job.dtype, {job.images, count, level.size[0], level.size[1]},
-                                {planes.item_stride / width, planes.channel_stride / width, planes.stride[0] / width, planes.stride[1] / width}});
+                               {job.dtype,
+                                {job.images, count, level.size[0], level.size[1]},
+                                {planes.item_stride / width, planes.channel_stride / width,
+                                 planes.stride[0] / width, planes.stride[1] / width}});
     };
     const int64_t cell = count * width;
-    const funcs::Planes packed = {next, cell * level.size[0] * level.size[1], width, {cell * level.size[1], cell}};
+    const funcs::Planes packed = {
+        next, cell * level.size[0] * level.size[1], width, {cell * level.size[1], cell}};
     funcs::Copy(context, view_of(packed, 0), view_of(level.planes, first));
     level.planes = packed;
     next += job.images * packed.item_stride;
@@ -369,11 +404,11 @@ void Gather(const GPUContext& context, const funcs::RoiJob& job, DenseTensor* do
   }
 
   const funcs::Routing routing(context.route_probe());
-  int64_t cells = 0;
-  for (int i = 0; i < job.level_count; ++i) cells += int64_t{job.images} * job.levels[i].size[0] * job.levels[i].size[1];
+  const int64_t cells = job.cells();
   const bool pays = !job.levels[0].planes.has_channels_last() && job.channels >= 2 * kLanes &&
-                    int64_t{job.boxes} * job.bins() * Knob("PACK_RATIO", kPackingCellsABin) >= cells;
-  const bool packs = job.sampling.kind != funcs::RoiKind::kAverage && cells > 0 && routing.Wants("packed", pays);
+                    int64_t{job.boxes} * job.bins() * kPackingCellsABin >= cells;
+  const bool packs =
+      job.sampling.kind != funcs::RoiKind::kAverage && cells > 0 && routing.Wants("packed", pays);
   routing.Record(packs ? "packed" : "direct", 4);
   const bool is_wide = packs ? job.channels % kLanes == 0 : HasPacks(job);
   const bool is_max = job.sampling.kind == funcs::RoiKind::kMax;
@@ -381,40 +416,65 @@ void Gather(const GPUContext& context, const funcs::RoiJob& job, DenseTensor* do
   const int lanes = is_wide ? kLanes : 1;
   const int64_t result_bytes = sizeof(C) + (is_max ? sizeof(int) : 0);
   const int64_t width = Evenly(job.sampling.pooled[1], kWarpThreads);
-  const int64_t most_channels = std::min<int64_t>(Knob("STAGE", kBinBytes) / result_bytes, kBlockThreads / width * lanes);
-  const int64_t channels = Evenly(job.channels / lanes, static_cast<int64_t>(std::bit_floor<uint64_t>(most_channels)) / lanes) * lanes;
+  const int64_t most_channels = std::min<int64_t>(kBlockChannels, kBlockThreads / width * lanes);
+  const int64_t channels =
+      Evenly(job.channels / lanes,
+             static_cast<int64_t>(std::bit_floor<uint64_t>(most_channels)) / lanes) *
+      lanes;
   const int64_t row_threads = width * channels / lanes;
   // A few boxes are cut finer, so that they fill the device.
-  const bool is_sparse = !routing.act_large() && job.boxes * CeilDiv(job.channels, channels) < 2 * context.multiprocessor_count();
+  const bool is_sparse = !routing.act_large() && job.boxes * CeilDiv(job.channels, channels) <
+                                                     2 * context.multiprocessor_count();
   const int64_t most_rows = std::min<int64_t>(kBlockBins / width, kWarpThreads);
-  const int64_t height = Evenly(job.sampling.pooled[0], is_sparse ? std::min(most_rows, kBlockThreads / row_threads) : most_rows);
-  const int64_t row_step = Evenly(height, std::max<int64_t>(Knob("THREADS", kBlockThreads) / row_threads, 1));
+  const int64_t height =
+      Evenly(job.sampling.pooled[0],
+             is_sparse ? std::min(most_rows, kBlockThreads / row_threads) : most_rows);
+  const int64_t row_step =
+      Evenly(height, std::max<int64_t>(PoolingThreads(is_max) / row_threads, 1));
   const auto threads = static_cast<int>(funcs::RoundUp(
-      std::max({row_step * row_threads, height * width, channels, int64_t{2} * kWarpThreads}), kWarpThreads));
-  const int64_t tiles[2] = {CeilDiv(job.sampling.pooled[0], height), CeilDiv(job.sampling.pooled[1], width)};
+      std::max({row_step * row_threads, height * width, channels, int64_t{2} * kWarpThreads}),
+      kWarpThreads));
+  const int64_t tiles[2] = {CeilDiv(job.sampling.pooled[0], height),
+                            CeilDiv(job.sampling.pooled[1], width)};
   const int64_t blocks_a_box = tiles[0] * tiles[1] * CeilDiv(job.channels, channels);
   CheckedBlocks(blocks_a_box * std::max(job.boxes, threads / kWarpThreads));
-  GatherLaunch launch = {index.boxes, {Divisor(tiles[0]), Divisor(tiles[1])}, Divisor(job.boxes), {Divisor(height), Divisor(width)},
-                         Divisor(height * width), Divisor(channels), Divisor(channels / lanes), static_cast<int>(row_step), 0,
-                         static_cast<int>(blocks_a_box * threads / kWarpThreads), nullptr};
+  GatherLaunch launch = {index.boxes,
+                         {Divisor(tiles[0]), Divisor(tiles[1])},
+                         Divisor(job.boxes),
+                         {Divisor(height), Divisor(width)},
+                         Divisor(height * width),
+                         Divisor(channels),
+                         Divisor(channels / lanes),
+                         static_cast<int>(row_step),
+                         0,
+                         static_cast<int>(blocks_a_box * threads / kWarpThreads),
+                         nullptr};
   if (dots != nullptr) {
     *dots = context.Empty(kDataTypeOf<C>, {job.boxes, launch.dots_a_box});
     launch.dots = dots->data();
   }
-  const Kernel kernel = Erase(is_wide ? (is_max ? GatherRegionsKernel<T, kLanes, true> : GatherRegionsKernel<T, kLanes, false>)
-                                      : (is_max ? GatherRegionsKernel<T, 1, true> : GatherRegionsKernel<T, 1, false>));
-  const auto shared_bytes = static_cast<int>(height * width * (channels | 1) * result_bytes + sizeof(typename BlockPooler<T, 1, false>::Tables));
+  const Kernel kernel = Erase(
+      is_wide
+          ? (is_max ? GatherRegionsKernel<T, kLanes, true> : GatherRegionsKernel<T, kLanes, false>)
+          : (is_max ? GatherRegionsKernel<T, 1, true> : GatherRegionsKernel<T, 1, false>));
+  const auto shared_bytes = static_cast<int>(height * width * (channels | 1) * result_bytes +
+                                             sizeof(typename BlockPooler<T, 1, false>::Tables));
   const auto run = [&](const funcs::RoiJob& part) {
-    kernel(context, {tiles[0] * tiles[1] * job.boxes * CeilDiv(part.channels, channels), threads, shared_bytes}, &part, &launch);
+    kernel(
+        context,
+        {tiles[0] * tiles[1] * job.boxes * CeilDiv(part.channels, channels), threads, shared_bytes},
+        &part, &launch);
   };
   if (!packs) return run(job);
 
-  const int64_t budget = routing.act_large() ? 0 : Knob("PACKED_MB", kPackedBytes >> 20) << 20;
-  const int64_t at_once = std::min<int64_t>(std::max<int64_t>(budget / (cells * channels * sizeof(T)), 1) * channels, job.channels);
+  const int64_t budget = routing.act_large() ? 0 : kPackedBytes;
+  const int64_t at_once = std::min<int64_t>(
+      std::max<int64_t>(budget / (cells * channels * sizeof(T)), 1) * channels, job.channels);
   const std::shared_ptr<void> memory = context.Workspace(cells * at_once * sizeof(T));
   for (int first = 0; first < job.channels; first += static_cast<int>(at_once)) {
     launch.first_channel_block = static_cast<int>(first / channels);
-    run(Packed(context, job, first, static_cast<int>(std::min<int64_t>(at_once, job.channels - first)), memory.get()));
+    run(Packed(context, job, first,
+               static_cast<int>(std::min<int64_t>(at_once, job.channels - first)), memory.get()));
   }
 }
 
@@ -424,7 +484,8 @@ void Gather(const GPUContext& context, const funcs::RoiJob& job, DenseTensor* do
 namespace phi::inline v1::funcs {
 
 void GatherRegions(const GPUContext& context, const RoiJob& job, DenseTensor* dots) {
-  VisitFloating(job.dtype, [&]<typename T>(std::type_identity<T>) { gpu::Gather<T>(context, job, dots); });
+  VisitFloating(job.dtype,
+                [&]<typename T>(std::type_identity<T>) { gpu::Gather<T>(context, job, dots); });
 }
 
 }  // namespace phi::inline v1::funcs

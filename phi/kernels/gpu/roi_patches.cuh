@@ -19,25 +19,30 @@ template <int kSide>
 class PatchWalker {
  public:
   // No fewer than the boxes that touch the tile.
-  __device__ int CountBoxes(const funcs::RoiJob& job, const BoxIndex& index, const funcs::RoiTile& tile) {
+  __device__ int CountBoxes(const funcs::RoiJob& job, const BoxIndex& index,
+                            const funcs::RoiTile& tile) {
     int count = 0;
-    for (int word = threadIdx.x; word < index.words; word += kBlockThreads) count += __popc(MarksOf(job, index, tile, word));
+    for (int word = threadIdx.x; word < index.words; word += kBlockThreads)
+      count += __popc(MarksOf(job, index, tile, word));
     return Number(count, box_starts_);
   }
 
   // Calls visit(first, count) on batches of patches, for At(). Returns whether any box is bad.
   template <int kBatch, typename Visit>
-  __device__ bool ForEachBatch(const funcs::RoiJob& job, const BoxIndex& index, const funcs::RoiTile& tile, const Visit& visit) {
+  __device__ bool ForEachBatch(const funcs::RoiJob& job, const BoxIndex& index,
+                               const funcs::RoiTile& tile, const Visit& visit) {
     bool has_bad_box = false;
     for (int first_word = 0; first_word < index.words; first_word += kBlockThreads) {
       const int word = first_word + threadIdx.x;
       const uint32_t marks = word < index.words ? MarksOf(job, index, tile, word) : 0;
-      has_bad_box |= __syncthreads_or(word < index.words && index.MarksOf(BoxIndex::kBad)[word] != 0) != 0;
+      has_bad_box |=
+          __syncthreads_or(word < index.words && index.MarksOf(BoxIndex::kBad)[word] != 0) != 0;
       marks_[threadIdx.x] = marks;
       const int boxes = Number(__popc(marks), box_starts_);
       for (int first_box = 0; first_box < boxes; first_box += kBlockThreads) {
         Patch whole = {};
-        if (const int rank = first_box + threadIdx.x; rank < boxes) whole = Meet(job, index, tile, first_word, rank);
+        if (const int rank = first_box + threadIdx.x; rank < boxes)
+          whole = Meet(job, index, tile, first_word, rank);
         wholes_[threadIdx.x] = whole;
         const int patches = Number(Along(whole, 0) * Along(whole, 1), patch_starts_);
         for (int first = 0; first < patches; first += kBatch) {
@@ -63,12 +68,16 @@ class PatchWalker {
  private:
   using Scan = cub::BlockScan<int, kBlockThreads, cub::BLOCK_SCAN_WARP_SCANS>;
 
-  static __device__ uint32_t MarksOf(const funcs::RoiJob& job, const BoxIndex& index, const funcs::RoiTile& tile, int word) {
+  static __device__ uint32_t MarksOf(const funcs::RoiJob& job, const BoxIndex& index,
+                                     const funcs::RoiTile& tile, int word) {
     return index.MarksOf(BoxIndex::kMaps, BoxIndex::MapNumber(job, tile.image, tile.level))[word] &
-           index.MarksOf(BoxIndex::kRows, tile.index[0])[word] & index.MarksOf(BoxIndex::kColumns, tile.index[1])[word];
+           index.MarksOf(BoxIndex::kRows, tile.index[0])[word] &
+           index.MarksOf(BoxIndex::kColumns, tile.index[1])[word];
   }
 
-  static __device__ int Along(const Patch& patch, int axis) { return (patch.bins[axis].count() + kSide - 1) / kSide; }
+  static __device__ int Along(const Patch& patch, int axis) {
+    return (patch.bins[axis].count() + kSide - 1) / kSide;
+  }
 
   // Gives each thread's items consecutive numbers, and returns how many there are.
   __device__ int Number(int count, int* starts) {
@@ -83,12 +92,14 @@ class PatchWalker {
   static __device__ int OwnerOf(const int* starts, int number) {
     int owner = 0;
     PHI_UNROLL
-    for (int step = kBlockThreads / 2; step > 0; step /= 2) owner += starts[owner + step] <= number ? step : 0;
+    for (int step = kBlockThreads / 2; step > 0; step /= 2)
+      owner += starts[owner + step] <= number ? step : 0;
     return owner;
   }
 
   // All the bins that the `rank`th marked box has in the tile.
-  __device__ Patch Meet(const funcs::RoiJob& job, const BoxIndex& index, const funcs::RoiTile& tile, int first_word, int rank) const {
+  __device__ Patch Meet(const funcs::RoiJob& job, const BoxIndex& index, const funcs::RoiTile& tile,
+                        int first_word, int rank) const {
     const int owner = OwnerOf(box_starts_, rank);
     uint32_t marks = marks_[owner];
     for (int skipped = box_starts_[owner]; skipped < rank; ++skipped) marks &= marks - 1;

@@ -8,7 +8,6 @@
 #include "phi/kernels/funcs/word.h"
 #include "phi/kernels/gpu/launch.cuh"
 #include "phi/kernels/gpu/roi_patches.cuh"
-#include "phi/kernels/gpu/roi_tuning.h"
 
 namespace phi::inline v1::gpu {
 namespace {
@@ -40,8 +39,9 @@ struct WeighedPatch {
 };
 
 template <typename C>
-__device__ void WeighPatch(const funcs::RoiJob& job, const BoxIndex& index, const funcs::RoiTile& tile,
-                           const Patch& patch, WeighedPatch<C>* weighed) {
+__device__ void WeighPatch(const funcs::RoiJob& job, const BoxIndex& index,
+                           const funcs::RoiTile& tile, const Patch& patch,
+                           WeighedPatch<C>* weighed) {
   const int axis = threadIdx.x / kPatchSide % 2;
   const int own = threadIdx.x % kPatchSide;
   const funcs::PlacedBox& box = index.boxes[patch.box];
@@ -63,7 +63,8 @@ __device__ void WeighPatch(const funcs::RoiJob& job, const BoxIndex& index, cons
 }
 
 template <bool kSkipsZeros, typename C>
-__device__ void AddBins(const WeighedPatch<C>& patch, const C (&given)[kPatchSide][kPatchSide], C (&sums)[kSumsSide][kSumsSide]) {
+__device__ void AddBins(const WeighedPatch<C>& patch, const C (&given)[kPatchSide][kPatchSide],
+                        C (&sums)[kSumsSide][kSumsSide]) {
   const int rows = patch.count[0];
   const int columns = patch.count[1];
   PHI_UNROLL
@@ -90,8 +91,8 @@ __device__ void AddBins(const WeighedPatch<C>& patch, const C (&given)[kPatchSid
 }
 
 template <typename T, typename C>
-__device__ void AddPatch(const funcs::Planes& pooled, const WeighedPatch<C>& patch, int64_t channel_offset,
-                         C (&sums)[kSumsSide][kSumsSide]) {
+__device__ void AddPatch(const funcs::Planes& pooled, const WeighedPatch<C>& patch,
+                         int64_t channel_offset, C (&sums)[kSumsSide][kSumsSide]) {
   T stored[kPatchSide][kPatchSide] = {};
   const std::byte* line = patch.first + channel_offset;
   const int rows = patch.count[0];
@@ -109,17 +110,19 @@ __device__ void AddPatch(const funcs::Planes& pooled, const WeighedPatch<C>& pat
   C total = 0;
   PHI_UNROLL
   for (int i = 0; i < kPatchSide * kPatchSide; ++i) {
-    given[i / kPatchSide][i % kPatchSide] = static_cast<C>(stored[i / kPatchSide][i % kPatchSide]) * patch.score;
+    given[i / kPatchSide][i % kPatchSide] =
+        static_cast<C>(stored[i / kPatchSide][i % kPatchSide]) * patch.score;
     total += given[i / kPatchSide][i % kPatchSide];
   }
   // Times a weight of 0, a gradient that is not finite would spoil the whole tile.
-  __all_sync(~0U, std::isfinite(total)) != 0 ? AddBins<false>(patch, given, sums) : AddBins<true>(patch, given, sums);
+  __all_sync(~0U, std::isfinite(total)) != 0 ? AddBins<false>(patch, given, sums)
+                                             : AddBins<true>(patch, given, sums);
 }
 
 // Adds up the warps that shared a run of channels, and stores two rows in the map's own order.
 template <typename T, typename C>
-__device__ void StoreRows(const funcs::RoiJob& job, const funcs::RoiTile& tile, int runs, int first_channel,
-                          int first_row, const C* stage, C start) {
+__device__ void StoreRows(const funcs::RoiJob& job, const funcs::RoiTile& tile, int runs,
+                          int first_channel, int first_row, const C* stage, C start) {
   const funcs::Planes map = job.MapOf(tile.level, tile.only_bin);
   const int channels = min(runs * kWarpThreads, job.channels - first_channel);
   const int rows = min(tile.cells[0].end - first_row, kStagedCells / kSumsSide);
@@ -132,25 +135,31 @@ __device__ void StoreRows(const funcs::RoiJob& job, const funcs::RoiTile& tile, 
       C sum = start + stage[at];
       if (runs < kWarps) {
 #pragma unroll 1
-        for (int warp = runs, way = 1; warp < kWarps; warp += runs, ++way) sum += stage[way * kStagedCells * pitch + at];
+        for (int warp = runs, way = 1; warp < kWarps; warp += runs, ++way)
+          sum += stage[way * kStagedCells * pitch + at];
       }
       *InGlobalMemory<T>(address) = static_cast<T>(sum);
     }
   };
   if (const int own = threadIdx.x; map.has_channels_last()) {
     for (int row = 0; row < rows && own < channels; ++row)
-      store(map.At(tile.image, first_channel + own, first_row + row, tile.cells[1].begin), map.stride[1], row * kSumsSide * pitch + own, pitch, columns);
-  } else if (const int cell = own % kStagedCells; cell / kSumsSide < rows && cell % kSumsSide < columns) {
+      store(map.At(tile.image, first_channel + own, first_row + row, tile.cells[1].begin),
+            map.stride[1], row * kSumsSide * pitch + own, pitch, columns);
+  } else if (const int cell = own % kStagedCells;
+             cell / kSumsSide < rows && cell % kSumsSide < columns) {
     constexpr int kStep = kBlockThreads / kStagedCells;
     const int channel = own / kStagedCells;
-    store(map.At(tile.image, first_channel + channel, first_row + cell / kSumsSide, tile.cells[1].begin + cell % kSumsSide),
-          kStep * map.channel_stride, cell * pitch + channel, kStep, (channels - channel + kStep - 1) / kStep);
+    store(map.At(tile.image, first_channel + channel, first_row + cell / kSumsSide,
+                 tile.cells[1].begin + cell % kSumsSide),
+          kStep * map.channel_stride, cell * pitch + channel, kStep,
+          (channels - channel + kStep - 1) / kStep);
   }
 }
 
 template <typename T>
 __global__ void __launch_bounds__(kBlockThreads, sizeof(T) == 8 ? 1 : 2)
-    SpreadRegionsKernel(const __grid_constant__ funcs::RoiJob job, const __grid_constant__ SpreadLaunch launch) {
+    SpreadRegionsKernel(const __grid_constant__ funcs::RoiJob job,
+                        const __grid_constant__ SpreadLaunch launch) {
   using C = funcs::ComputeType<T>;
   __shared__ PatchWalker<kPatchSide> walker;
   __shared__ funcs::RoiTile tile;
@@ -159,7 +168,8 @@ __global__ void __launch_bounds__(kBlockThreads, sizeof(T) == 8 ? 1 : 2)
     C stage[kWarps * kStagedCells * (kWarpThreads + kStageGap)];
   } shared;
   const bool takes_crowds = launch.crowd == 0;
-  const auto tiles = static_cast<uint32_t>(takes_crowds ? *launch.index.crowded : launch.tiling.count());
+  const auto tiles =
+      static_cast<uint32_t>(takes_crowds ? *launch.index.crowded : launch.tiling.count());
   const int run_threads = launch.runs * kWarpThreads;
   const int run_shift = __ffs(run_threads) - 1;
   const int way = threadIdx.x >> run_shift;
@@ -170,30 +180,35 @@ __global__ void __launch_bounds__(kBlockThreads, sizeof(T) == 8 ? 1 : 2)
     __syncthreads();
     if (threadIdx.x == 0) tile = launch.tiling.At(job, number);
     __syncthreads();
-    if (!takes_crowds && launch.crowd < job.boxes && walker.CountBoxes(job, launch.index, tile) > launch.crowd) {
+    if (!takes_crowds && launch.crowd < job.boxes &&
+        walker.CountBoxes(job, launch.index, tile) > launch.crowd) {
       // The order of this list changes no result.
-      if (threadIdx.x == 0 && first_channel == 0) launch.index.crowded[1 + atomicAdd(launch.index.crowded, 1)] = number;
+      if (threadIdx.x == 0 && first_channel == 0)
+        launch.index.crowded[1 + atomicAdd(launch.index.crowded, 1)] = number;
       continue;
     }
 
     C sums[kSumsSide][kSumsSide] = {};
-    const bool has_bad_box = walker.template ForEachBatch<kBatchPatches>(job, launch.index, tile, [&](int first, int count) {
-      if (const int own = threadIdx.x / (2 * kPatchSide); own < count)
-        WeighPatch(job, launch.index, tile, walker.At(first + own), &shared.patches[own]);
-      __syncthreads();
-      const int channel = first_channel + (threadIdx.x & (run_threads - 1));
-      if (channel / kWarpThreads * kWarpThreads >= job.channels) return;
-      const int64_t offset = Pinned(min(channel, job.channels - 1) * job.pooled.channel_stride);
+    const bool has_bad_box = walker.template ForEachBatch<kBatchPatches>(
+        job, launch.index, tile, [&](int first, int count) {
+          if (const int own = threadIdx.x / (2 * kPatchSide); own < count)
+            WeighPatch(job, launch.index, tile, walker.At(first + own), &shared.patches[own]);
+          __syncthreads();
+          const int channel = first_channel + (threadIdx.x & (run_threads - 1));
+          if (channel / kWarpThreads * kWarpThreads >= job.channels) return;
+          const int64_t offset = Pinned(min(channel, job.channels - 1) * job.pooled.channel_stride);
 #pragma unroll 1
-      for (int own = way; own < count; own += kBlockThreads >> run_shift)
-        AddPatch<T>(job.pooled, shared.patches[own], offset, sums);
-    });
+          for (int own = way; own < count; own += kBlockThreads >> run_shift)
+            AddPatch<T>(job.pooled, shared.patches[own], offset, sums);
+        });
 
     PHI_UNROLL
     for (int row = 0; row < kSumsSide; row += kStagedCells / kSumsSide) {
       PHI_UNROLL
       for (int cell = 0; cell < kStagedCells; ++cell)
-        shared.stage[(way * kStagedCells + cell) * (run_threads + kStageGap) + (threadIdx.x & (run_threads - 1))] = sums[row + cell / kSumsSide][cell % kSumsSide];
+        shared.stage[(way * kStagedCells + cell) * (run_threads + kStageGap) +
+                     (threadIdx.x & (run_threads - 1))] =
+            sums[row + cell / kSumsSide][cell % kSumsSide];
       __syncthreads();
       StoreRows<T>(job, tile, launch.runs, first_channel, tile.cells[0].begin + row, shared.stage,
                    has_bad_box ? std::numeric_limits<C>::quiet_NaN() : 0);
@@ -220,11 +235,14 @@ void SpreadRegions(const GPUContext& context, const RoiJob& job) {
   const auto run = [&](int64_t most_blocks) {
     launch.channel_blocks = static_cast<int>(CeilDiv(all_runs, launch.runs));
     VisitFloating(job.dtype, [&]<typename T>(std::type_identity<T>) {
-      gpu::Launch(context, gpu::SpreadRegionsKernel<T>, std::min(tiles * launch.channel_blocks, most_blocks), job, launch);
+      gpu::Launch(context, gpu::SpreadRegionsKernel<T>,
+                  std::min(tiles * launch.channel_blocks, most_blocks), job, launch);
     });
   };
-  launch.runs = static_cast<int>(std::bit_ceil<uint32_t>(std::min<int>(all_runs, gpu::Knob("RUNS", gpu::kWarps))));
-  while (launch.runs > 1 && !routing.act_large() && tiles * CeilDiv(all_runs, launch.runs) < resident) launch.runs /= 2;
+  launch.runs = static_cast<int>(std::bit_ceil<uint32_t>(std::min(all_runs, gpu::kWarps)));
+  while (launch.runs > 1 && !routing.act_large() &&
+         tiles * CeilDiv(all_runs, launch.runs) < resident)
+    launch.runs /= 2;
   const int64_t share = int64_t{job.boxes} * CeilDiv(all_runs, launch.runs) / gpu::kCrowdShare;
   const int64_t crowd = routing.act_large() ? 2 : std::max<int64_t>(gpu::kCrowdBoxes, share);
   launch.crowd = static_cast<int>(launch.runs == 1 || crowd >= job.boxes ? job.boxes + 1 : crowd);

@@ -105,4 +105,28 @@ inline constexpr int kRowsEachInEntry = 64;
 // Half as many cost up to 6%.
 inline constexpr int kSpreadTurns = 8;
 
+// Regions of interest.
+
+// What one block pools. Half the channels cost 20 to 45%.
+inline constexpr int kBlockBins = 64;
+inline constexpr int kBlockChannels = 64;
+// Weighted bins gain 10 to 15% from small blocks, and a maximum loses 5%.
+constexpr int PoolingThreads(bool is_max) { return is_max ? 256 : 128; }
+// Copying features to channels-last pays once there is a bin for every 3 or 4 cells.
+inline constexpr int64_t kPackingCellsABin = 4;
+// So much of that copy is made at a time. Pieces that fit in L2 are slower.
+inline constexpr int64_t kPackedBytes = 256 << 20;
+// A gradient's tile is this many cells a side, each a register of a thread.
+inline constexpr int kSumsSide = 8;
+// Bins along the side of a patch, whose loads are in flight together.
+inline constexpr int kPatchSide = 4;
+// A tile is crowded if more than so many boxes touch it, and more than one in so many of all.
+inline constexpr int kCrowdBoxes = 64;
+inline constexpr int kCrowdShare = 16;
+// A maximum's gradient: the sums of one warp, the blocks to aim at for each multiprocessor, and the
+// bins that a thread has in flight. Twice the sums cost 12 to 17%.
+inline constexpr int kWarpSumsBytes = 2 << 10;
+inline constexpr int kScatterBlocks = 6;
+inline constexpr int kScatterSteps = 8;
+
 }  // namespace phi::inline v1::gpu
