@@ -1,7 +1,6 @@
 #include "phi/kernels/roi.h"
 
 #include <cmath>
-#include <limits>
 
 #include "phi/kernels/segments.h"
 
@@ -51,15 +50,12 @@ funcs::RoiJob OnMap(funcs::RoiJob job, const DenseTensor& map, float scale) {
 
 funcs::RoiJob OnPyramid(funcs::RoiJob job, Levels maps, const std::vector<float>& scales,
                         float canonical_scale, int canonical_level) {
-  // torchvision's rule is floor(canonical_level + log2(sqrt(area) / canonical_scale) + 1e-6), held
-  // between these two.
+  // torchvision's rule is floor(canonical_level + log2(sqrt(area) / canonical_scale) + 1e-6).
   const double lowest = std::trunc(-std::log2(scales.front()));
-  const double highest = std::trunc(-std::log2(scales.back()));
   for (size_t i = 0; i < maps.size(); ++i) {
     const double number = lowest + static_cast<double>(i);
     const double side = canonical_scale * std::exp2(number - canonical_level - 1e-6);
-    AddLevel(&job, maps[i], scales[i],
-             number > highest ? std::numeric_limits<double>::quiet_NaN() : side * side);
+    AddLevel(&job, maps[i], scales[i], side * side);
   }
   return job;
 }

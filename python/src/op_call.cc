@@ -209,8 +209,12 @@ class OpCall {
   void AddOutput(int slot) {
     const phi::OutputSchema& output = schema_.outputs[slot - binding_.first_output()];
     Operand& operand = frame_->operands[slot];
-    if (slots_[slot] == Py_False && output.optional)
-      return frame_->arguments.EmplaceBackOutput(nullptr);
+    if (slots_[slot] == Py_False && output.optional) {
+      if (output.kind != TensorKind::kTensorList)
+        return frame_->arguments.EmplaceBackOutput(nullptr);
+      return frame_->arguments.EmplaceBackOutputs(
+          std::vector<DenseTensor*>(OutputCount(output.counted_by)));
+    }
     if (output.kind == TensorKind::kTensor) {
       if (IsGiven(slot)) operand.tensor = Import(slots_[slot], Use::kWrite);
       return frame_->arguments.EmplaceBackOutput(&operand.tensor);

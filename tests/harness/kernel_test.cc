@@ -12,7 +12,9 @@ class PoisoningAllocator : public Allocator {
 
   std::shared_ptr<void> Allocate(size_t bytes) override {
     std::shared_ptr<void> memory = plain_.Workspace(bytes);
-    const std::vector<uint8_t> poison(bytes, 0xA5);
+    // NaN in every floating dtype, which shows even through a weight of 0.
+    std::vector<uint8_t> poison(bytes, 0xFF);
+    for (size_t at = 0; at < bytes; at += 2) poison[at] = 0xF5;
     if (bytes > 0) plain_.Memcpy(memory.get(), poison.data(), bytes);
     return memory;
   }

@@ -38,6 +38,27 @@ TEST_P(RoiAlign, KnownAnswers) {
   }
 }
 
+TEST_P(RoiAlign, ReadsNoCellThatWasNotCopied) {
+  const DenseTensor x = api::full(context(), {1, 16, 4, 40}, 1);
+  ForEachVariant(std::array<std::string_view, 1>{"packed"}, [&] {
+    EXPECT_TRUE(
+        IsClose(Read(api::roi_align(context(), x, Boxes({{0, 0, 3, 0.4}}), {}, 1, 1, 1, -1, true)),
+                Numbers(16, 1), 1));
+  });
+}
+
+TEST_P(RoiAlign, SumsLongBinsAndCrowdsInBlocks) {
+  if (on_gpu()) GTEST_SKIP() << "the GPU adds these in order";
+  constexpr int64_t kLength = 1 << 18;
+  const DenseTensor row = api::full(context(), {1, 1, 1, kLength}, 0.1);
+  EXPECT_TRUE(
+      IsClose(Read(api::roi_align(context(), row, Boxes({{0, 0, kLength, 1}}), {})), {0.1}, 0));
+  const DenseTensor out_grad = api::full(context(), {1, 1, 1024, 1024}, 0.1);
+  const auto [x_grad, none] = api::roi_align_grad(context(), api::full(context(), {1, 1, 1, 1}, 0),
+                                                  Boxes({{0, 0, 1, 1}}), {}, out_grad, 1024, 1024);
+  EXPECT_NEAR(Read(x_grad).at(0).to<double>(), 104857.6, 20);
+}
+
 TEST_P(RoiAlign, KeepsChannelsLast) {
   const DenseTensor x =
       Make(Array::Iota(DataType::FLOAT32, {1, 5, 4, 6}), Layout::kChannelsLast).tensor();
@@ -160,6 +181,11 @@ TEST_P(MultilevelRoiAlign, ChoosesTheLevelByArea) {
   const DenseTensor out =
       api::multilevel_roi_align(context(), x, Boxes(boxes), {}, 1, 1, scales, 2);
   EXPECT_TRUE(IsClose(Read(out), {0, 0, 1, 1, 2, 2, 3, 3, 0}, 1));
+
+  const DenseTensor large = Boxes({{0, 0, 900, 900}});
+  EXPECT_TRUE(IsClose(
+      Read(api::multilevel_roi_align(context(), {x[0], x[1]}, large, {}, 1, 1, {0.25, 0.13})), {1},
+      1));
 
   const auto all =
       api::multilevel_roi_align_grad(context(), x, Boxes(boxes), {}, out, 1, 1, scales, 2);

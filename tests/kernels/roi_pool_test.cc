@@ -28,6 +28,18 @@ TEST_P(RoiPool, TakesEmptyAndHugeBins) {
             Array::Generate(DataType::FLOAT32, {1, 1, 4, 4}, [](int64_t i) { return i == 15; }));
 }
 
+TEST_P(RoiPool, KeepsTheNearCornerOfAHugeBox) {
+  const DenseTensor x = Make(Array::Iota(DataType::FLOAT32, {1, 16, 1, 200})).tensor();
+  const auto places = [&](const std::vector<double>& box, int bins) {
+    const auto [out, arg_max] =
+        api::roi_pool(context(), x, Boxes({box}, DataType::FLOAT64), {}, 1, bins);
+    return NumbersOf(Read(arg_max.View({bins}, {1})));
+  };
+  EXPECT_EQ(places({-1e17, 0, 3, 0}, 1), Numbers({3}));
+  EXPECT_EQ(places({-3.03e19, 0, 1, 0}, 49).back(), 1);
+  EXPECT_EQ(places({-8e307, 0, 8e307, 0}, 7), Numbers({-1, -1, -1, 199, -1, -1, -1}));
+}
+
 TEST_P(RoiPool, GivesTheFirstNanOrTheFirstOfTheLargest) {
   const DenseTensor x = Tensor<float>({1, 4, 1, 3}, {1, NAN, NAN, -INFINITY, -INFINITY, -INFINITY,
                                                      -0.0, 0, -1, -INFINITY, INFINITY, 9});

@@ -42,6 +42,14 @@ def test_numpy_results_keep_channels_last():
         np.testing.assert_array_equal(found, expected)
 
 
+def test_a_list_of_gradients_can_be_skipped():
+    maps, boxes = [draw(0), draw(1)], draw_boxes(0)
+    out = pk.multilevel_roi_align(maps, boxes, spatial_scales=[1, 0.5])
+    assert (
+        pk.multilevel_roi_align_grad(maps, boxes, None, out, 1, 1, [1, 0.5], x_grad=False) is None
+    )
+
+
 def test_nms_sizes_its_result():
     boxes = np.array([[0, 0, 4, 4], [0, 0, 4, 3], [5, 5, 6, 6]], np.float32)
     assert pk.nms(boxes, 0.5).tolist() == [0, 2]

@@ -38,6 +38,24 @@ class Pooler {
         first_ + row * level_.bin_stride[0] + column * level_.bin_stride[1];
     const Interval down = box_.bins[0][row];
     const Interval across = box_.bins[1][column];
+    std::max(down.count(), across.count()) <= kSerialTaps ? Sum(plane, down, across, out)
+                                                          : SumHalves(plane, down, across, out);
+  }
+
+  // Pairwise, so that the error does not grow with the bin.
+  HWY_NOINLINE void SumHalves(const std::byte* plane, Interval down, Interval across,
+                              C* out) const {
+    Interval& longer = down.count() > across.count() ? down : across;
+    if (longer.count() <= kSerialTaps) return Sum(plane, down, across, out);
+    const int end = std::exchange(longer.end, longer.begin + longer.count() / 2);
+    SumHalves(plane, down, across, out);
+    longer = {longer.end, end};
+    alignas(kCacheLine) C second[kLanes];
+    SumHalves(plane, down, across, second);
+    for (int lane = 0; lane < kLanes; ++lane) out[lane] += second[lane];
+  }
+
+  HWY_INLINE void Sum(const std::byte* plane, Interval down, Interval across, C* out) const {
     Vector sums[kVectors];
     for (Vector& sum : sums) sum = hn::Zero(Tag());
     for (int y = down.begin; y < down.end; ++y) {

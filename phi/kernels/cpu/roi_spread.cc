@@ -87,16 +87,22 @@ class TileSums {
   T* Sum() {
     const int64_t count = int64_t{tile_.cell_count()} * kGroupChannels;
     std::fill_n(sums_, count + kGroupChannels, C{0});
-    const bool is_long = std::ssize(visits_) > kSerialBoxes;
-    if (is_long) std::fill_n(earlier_, count, C{0});
+    serial_bins_ = 0;
+    has_earlier_ = false;
     for (size_t i = 0; i < visits_.size(); ++i) {
       if (i + 1 < visits_.size()) Prefetch(visits_[i + 1]);
       Add(visits_[i]);
-      if (!is_long || ((i + 1) % kSerialBoxes != 0 && i + 1 < visits_.size())) continue;
-      for (int64_t at = 0; at < count; ++at) earlier_[at] += std::exchange(sums_[at], C{0});
     }
-    return Rounded(is_long ? earlier_ : sums_, count,
-                   reinterpret_cast<T*>(is_long ? sums_ : earlier_));
+    for (int64_t at = 0; has_earlier_ && at < count; ++at) sums_[at] += earlier_[at];
+    return Rounded(sums_, count, reinterpret_cast<T*>(earlier_));
+  }
+
+  // Summing in blocks keeps the error from growing with the number of bins.
+  void EndBlock() {
+    const int64_t count = int64_t{tile_.cell_count()} * kGroupChannels;
+    if (!std::exchange(has_earlier_, true)) std::fill_n(earlier_, count, C{0});
+    for (int64_t at = 0; at < count; ++at) earlier_[at] += std::exchange(sums_[at], C{0});
+    serial_bins_ = 0;
   }
 
   // Both store past the cache, and a null source gives zeros. This one is for channels last.
@@ -153,6 +159,8 @@ class TileSums {
     const auto& box = table_[visit.box];
     ForEachStage(visit.rows, visit.columns, [&](Interval rows, Interval columns) HWY_ATTR {
       const Window window(job_.pooled, visit.box, channel_, channels_, rows, columns);
+      if (serial_bins_ >= kSerialBins) EndBlock();
+      serial_bins_ += window.cells();
       LoadGroup(window, given_, spare_);
       if (job_.scores.first != nullptr) {
         const auto score = static_cast<C>(box.placed.score);
@@ -241,6 +249,8 @@ class TileSums {
   funcs::RoiTile tile_;
   int channel_;
   int channels_;
+  int64_t serial_bins_;
+  bool has_earlier_;
   std::vector<Visit> visits_;
   alignas(kCacheLine) C given_[kStageSize];
   alignas(kCacheLine) int32_t places_[kStageSize];

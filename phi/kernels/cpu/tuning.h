@@ -85,7 +85,9 @@ inline constexpr int64_t kGradientTileBytes = 512 << 10;
 inline constexpr int64_t kStreamedCells = 1024;
 // With channels last, a tile has this much of each cell.
 inline constexpr int64_t kGradientCellBytes = 1024;
-// Boxes that are added one after another, before their sum joins the total.
-inline constexpr int kSerialBoxes = 256;
+// What is added one after another before sums are paired: a bin's taps along an axis, and the bins
+// of a tile's gradient.
+inline constexpr int kSerialTaps = 128;
+inline constexpr int kSerialBins = 16384;
 
 }  // namespace phi::inline v1::cpu

@@ -60,23 +60,24 @@ PHI_INLINE int ClampToInt(double whole, int high) {
 // A box along one axis, in cells. Only an aligned box can have a length below zero.
 struct BoxSide {
   static PHI_INLINE BoxSide Of(const RoiSampling& sampling, double low, double high, double scale) {
-    const auto at_least = [](double length, double least) {
-      return length < least && std::isfinite(length) ? least : length;
+    const auto at_least = [](double least, double start, double end) -> BoxSide {
+      if (end - start < least && std::isfinite(end - start)) return {start, least, start + least};
+      return {start, end - start, end};
     };
-    if (sampling.kind == RoiKind::kAverage) {
-      const double start = RoundedProduct(std::round(low), scale);
-      return {start, at_least(RoundedProduct(std::round(high) + 1, scale) - start, 0.1)};
-    }
+    if (sampling.kind == RoiKind::kAverage)
+      return at_least(0.1, RoundedProduct(std::round(low), scale),
+                      RoundedProduct(std::round(high) + 1, scale));
     low = RoundedProduct(low, scale);
     high = RoundedProduct(high, scale);
-    if (sampling.kind == RoiKind::kMax)
-      return {std::round(low), at_least(std::round(high) - std::round(low) + 1, 1)};
-    if (sampling.aligned != 0) return {low - 0.5, (high - 0.5) - (low - 0.5)};
-    return {low, at_least(high - low, 1)};
+    if (sampling.kind == RoiKind::kMax) return at_least(1, std::round(low), std::round(high) + 1);
+    return sampling.aligned != 0 ? at_least(-HUGE_VAL, low - 0.5, high - 0.5)
+                                 : at_least(1, low, high);
   }
 
   double start;
   double length;
+  // Kept, because a huge length loses it in rounding.
+  double end;
 };
 
 struct Tap {
@@ -142,18 +143,18 @@ class BinRow {
     return {cells, 0, size_ - 1, 0, 0, 1.0 / (cells.count() > 0 ? cells.count() : 1)};
   }
 
-  // Multiplying first keeps the edges of a side of whole cells exact.
   PHI_INLINE Interval WholeCells(int bin) const {
-    return {ClampToInt(std::floor(side_.start + bin * side_.length / pooled_), size_),
-            ClampToInt(std::ceil(side_.start + (bin + 1) * side_.length / pooled_), size_)};
+    return {ClampToInt(std::floor(Edge(bin)), size_), ClampToInt(std::ceil(Edge(bin + 1)), size_)};
   }
 
-  // Holds every cell that a bin reads.
+  // Holds every cell that a bin reads, even with a weight of 0.
   PHI_INLINE Interval Footprint() const {
-    const double end = side_.start + side_.length;
-    const double low = std::floor(side_.length < 0 ? end : side_.start);
-    const double high = std::floor(side_.length < 0 ? side_.start : end);
-    return {ClampToInt(low, size_ > 0 ? size_ - 1 : 0), ClampToInt(high + 2, size_)};
+    const double rounding = 1e-12 * (std::abs(side_.start) + std::abs(side_.end) + 1);
+    const double low = (side_.length < 0 ? side_.end : side_.start) - rounding;
+    const double high = (side_.length < 0 ? side_.start : side_.end) + rounding;
+    // A sample just before the map moves to its first cell, and reads the second too.
+    return {ClampToInt(low, size_ > 0 ? size_ - 1 : 0),
+            high < -1 ? 0 : ClampToInt(Clamp(high, 0, size_) + 2, size_)};
   }
 
   // Holds every bin that reads one of the cells.
@@ -171,6 +172,14 @@ class BinRow {
   }
 
  private:
+  // Multiplying first keeps the edges of a side of whole cells exact, and a power of two keeps that
+  // product finite.
+  PHI_INLINE double Edge(int bin) const {
+    constexpr double kRoom = 0x1p16;
+    return bin == pooled_ ? side_.end
+                          : side_.start + bin * (side_.length / kRoom) / pooled_ * kRoom;
+  }
+
   PHI_INLINE Bin Sampled(int bin) const {
     constexpr double kMostSamples = 0x1p52;
     const double length = side_.length / pooled_;
