@@ -10,6 +10,22 @@ PHI_KERNEL_SUITE(PsroiPool, RoiTest);
 
 TEST_P(RoiPool, MatchesReferenceWithItsGradients) { ExpectMatchesReference("roi_pool"); }
 
+TEST_P(RoiPool, AddsUpACrowdOfContiguousBins) {
+  RoiCase call = {"roi_pool", {{1, 33, 9, 8}}, {1}, {17, 19}};
+  while (call.boxes.size() < 60) call.boxes.push_back(DrawBox(call));
+  const Array x = DrawTerms("sum", DataType::FLOAT64, call.maps[0], false, random());
+  const Array out_grad = DrawTerms("sum", DataType::FLOAT64, call.PooledShape(), false, random());
+  const Numbers expected = RoiReference(call, {NumbersOf(x)}, {}, NumbersOf(out_grad)).x_grad[0];
+  std::vector<std::vector<double>> rows;
+  rows.reserve(call.boxes.size());
+  for (const RoiBox& box : call.boxes) rows.emplace_back(box.corners.begin(), box.corners.end());
+  const DenseTensor boxes = Boxes(rows);
+  const auto [out, arg_max] = api::roi_pool(context(), Make(x).tensor(), boxes, {}, 17, 19);
+  const auto [x_grad, none] = api::roi_pool_grad(context(), Make(x).tensor(), boxes, {}, arg_max,
+                                                 Make(out_grad).tensor(), 17, 19);
+  EXPECT_TRUE(IsClose(Read(x_grad), expected, 0));
+}
+
 TEST_P(RoiPool, FindsBinEdgesExactly) {
   const DenseTensor row = Make(Array::Iota(DataType::FLOAT32, {1, 1, 1, 60})).tensor();
   const auto [out, arg_max] = api::roi_pool(context(), row, Boxes({{0, 0, 56, 0}}), {}, 1, 7);
@@ -54,9 +70,11 @@ TEST_P(RoiPool, RefusesAPlaceOutsideItsBin) {
                                                Tensor<int32_t>({1, 1, 1, 1}, {place}),
                                                Tensor<float>({1, 1, 1, 1}, {3}))));
   };
-  for (const int32_t place : {2, 8, 16, -2, INT32_MAX, INT32_MIN})
-    EXPECT_REFUSED(gradient(place), OUT_OF_RANGE,
-                   "roi_pool_grad: arg_max must be -1 or a cell of its own bin");
+  ForEachVariant(std::array<std::string_view, 1>{"tiles"}, [&] {
+    for (const int32_t place : {2, 8, 16, -2, INT32_MAX, INT32_MIN})
+      EXPECT_REFUSED(gradient(place), OUT_OF_RANGE,
+                     "roi_pool_grad: arg_max must be -1 or a cell of its own bin");
+  });
   EXPECT_EQ(gradient(5).at(5).to<float>(), 3);
   EXPECT_REFUSED(Read(std::get<0>(api::roi_pool(context(), Ramp(), Boxes({{NAN, 1, 3, 3}}), {}))),
                  INVALID_ARGUMENT, "roi_pool: boxes must be finite");

@@ -7,6 +7,7 @@
 #include "phi/kernels/cpu/dispatch.h"
 #include "phi/kernels/cpu/parallel.h"
 #include "phi/kernels/cpu/roi_boxes.h"
+#include "phi/kernels/cpu/roi_scatter.h"
 #include "phi/kernels/cpu/roi_spread_plan.h"
 
 #undef HWY_TARGET_INCLUDE
@@ -279,7 +280,11 @@ namespace {
 template <typename T>
 void Spread(const CPUContext& context, const funcs::RoiJob& job) {
   const BoxTable<funcs::ComputeType<T>> table(context, job);
-  const SpreadPlan plan = PlanSpread(job, funcs::Routing(context.route_probe()));
+  const funcs::Routing routing(context.route_probe());
+  const bool in_place = CanScatterInPlace(job) && routing.Wants("planes", true);
+  routing.Record(in_place ? "planes" : "tiles", 4);
+  if (in_place) return ScatterInPlace(context, job, table);
+  const SpreadPlan plan = PlanSpread(job, routing);
   const int64_t items = plan.tiling.count() * funcs::CeilDiv(job.channels, plan.channels_at_once);
   if (items == 0) return;
   const auto spread_items = PHI_FOR_ISA(context.isa(), SpreadItems<T>);
