@@ -57,7 +57,10 @@ def _boxes(job: Job) -> Any:
 
 
 def _inputs(sizes: Sizes, job: Job, with_gradient: bool) -> list[Any]:
-    """The features, the boxes, the same in the features' dtype, arg_max and out_grad."""
+    """The features, the boxes, the same in the features' dtype, arg_max and out_grad.
+
+    torchvision reads arg_max as contiguous whatever it is, so such a copy comes last.
+    """
     order = torch.channels_last if job.channels_last else torch.contiguous_format
     x = sizes.tensor(job.shape, job.dtype).contiguous(memory_format=order)
     boxes = _boxes(job).to(sizes.device)
@@ -65,7 +68,7 @@ def _inputs(sizes: Sizes, job: Job, with_gradient: bool) -> list[Any]:
     if not with_gradient:
         return inputs
     out, arg_max = phi_kernels.roi_pool(x, boxes, None, *job.attributes[:3])
-    return [*inputs, arg_max, torch.randn_like(out)]
+    return [*inputs, arg_max, torch.randn_like(out), arg_max.contiguous()]
 
 
 def _case(sizes: Sizes, job: Job, is_gradient: bool) -> Case:
@@ -76,13 +79,13 @@ def _case(sizes: Sizes, job: Job, is_gradient: bool) -> Case:
             out = getattr(phi_kernels, job.op)(x, boxes, None, *job.attributes)
             return out if sampling else out[0]
         gradient = getattr(phi_kernels, f"{job.op}_grad")
-        return gradient(x, boxes, None, *saved[1 if sampling else 0 :], *job.attributes)[0]
+        return gradient(x, boxes, None, *saved[1 if sampling else 0 : 2], *job.attributes)[0]
 
     def eager(x: Any, _: Any, boxes: Any, *saved: Any) -> Any:
         if not is_gradient:
             out = getattr(_vision(), job.op)(x, boxes, SCALE, *pooled, *sampling)
             return out if sampling else out[0]
-        places = () if sampling else saved[:1]
+        places = () if sampling else saved[2:]
         gradient = getattr(_vision(), f"_{job.op}_backward")
         return gradient(saved[1], boxes, *places, SCALE, *pooled, *x.shape, *sampling)
 
