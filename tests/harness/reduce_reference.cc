@@ -110,7 +110,8 @@ testing::AssertionResult IsClose(const Array& found, const Numbers& expected, do
           if constexpr (std::is_integral_v<T>) {
             if (std::isnan(exact)) return 0;
             if (std::isinf(exact))
-              return exact < 0 ? std::numeric_limits<T>::min() : std::numeric_limits<T>::max();
+              return static_cast<double>(exact < 0 ? std::numeric_limits<T>::min()
+                                                   : std::numeric_limits<T>::max());
             return static_cast<T>(static_cast<int64_t>(exact));
           }
           return Scalar(Scalar(exact).to<T>()).template to<double>();

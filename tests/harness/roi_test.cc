@@ -162,6 +162,7 @@ void RoiTest::ExpectMatches(const RoiCase& call, DataType dtype, Layout layout) 
   Expected* out = expect(dtype, pooled, results.out, 40);
   Expected* arg_max = is_max ? expect(DataType::INT32, pooled, results.arg_max, 0) : nullptr;
   std::vector<Expected*> x_grad;
+  x_grad.reserve(x.size());
   for (size_t level = 0; level < x.size(); ++level)
     x_grad.push_back(expect(dtype, call.maps[level], results.x_grad[level], 40));
   Expected* scores_grad =
@@ -179,6 +180,7 @@ void RoiTest::ExpectMatches(const RoiCase& call, DataType dtype, Layout layout) 
     Call(call.op, dtype, InputsOf(call, operands, {}), AttributesOf(call), pooling);
 
     std::vector<DenseTensor*> levels;
+    levels.reserve(x.size());
     for (Expected* level : x_grad) levels.push_back(level->Reset());
     std::vector<KernelContext::Output> gradients = {levels[0]};
     if (call.op == "multilevel_roi_align") gradients[0] = levels;
@@ -216,7 +218,7 @@ void RoiTest::ExpectMatchesReference(const std::string& op) {
             {shape.map[0], shape.map[1], shape.map[2] / step + 1, shape.map[3] / step + 1});
     }
     while (std::ssize(call.boxes) < shape.boxes) call.boxes.push_back(DrawBox(call));
-    if (Draw(0, 1) == 0) std::ranges::stable_sort(call.boxes, {}, &RoiBox::image);
+    if (Draw(0, 1) == 0) std::ranges::sort(call.boxes, {}, &RoiBox::image);
     for (const Layout layout :
          {Layout::kChannelsLast, kInputLayouts[Draw(0, 1) * Draw(0, kInputLayouts.size() - 1)]}) {
       const DataType dtype = dtypes[turn++ % dtypes.size()];

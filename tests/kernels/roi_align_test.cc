@@ -16,7 +16,7 @@ TEST_P(RoiAlign, MatchesReferenceWithItsGradients) { ExpectMatchesReference("roi
 TEST_P(RoiAlign, TakesMoreBoxesAndImagesThanABlockHasThreads) {
   RoiCase call = {"roi_align", {{300, 1, 2, 2}}, {1}, {1, 1}};
   while (call.boxes.size() < 8300) call.boxes.push_back(DrawBox(call));
-  std::ranges::stable_sort(call.boxes, {}, &RoiBox::image);
+  std::ranges::sort(call.boxes, {}, &RoiBox::image);
   ExpectMatches(call, DataType::FLOAT32, Layout::kContiguous);
 }
 
@@ -169,9 +169,9 @@ TEST_P(MultilevelRoiAlign, MatchesReferenceWithItsGradient) {
 }
 
 TEST_P(MultilevelRoiAlign, ChoosesTheLevelByArea) {
-  std::vector<DenseTensor> maps;
+  std::vector<DenseTensor> maps(4);
   for (int level = 0; level < 4; ++level)
-    maps.push_back(api::full(context(), {1, 1, 256 >> level, 256 >> level}, level));
+    maps[level] = api::full(context(), {1, 1, 256 >> level, 256 >> level}, level);
   const std::vector<const DenseTensor*> x = {maps.data(), &maps[1], &maps[2], &maps[3]};
   std::vector<std::vector<double>> boxes;
   for (const double side : {0.0, 111.9, 112.0, 223.9, 224.0, 447.9, 448.0, 1000.0})

@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <numeric>
+#include <utility>
 #include <vector>
 
 #include "phi/kernels/cpu/block_stream.h"
@@ -28,7 +29,7 @@ class IndexedRanges {
     if (!overlaps) return;
     order_.resize(spans_.size());
     std::iota(order_.begin(), order_.end(), 0);
-    std::ranges::stable_sort(order_, {}, [&](int range) { return spans_[range].begin; });
+    std::ranges::sort(order_, {}, [&](int range) { return std::pair(spans_[range].begin, range); });
     reaches_.resize(spans_.size());
     for (size_t count = 1; count <= spans_.size(); ++count) {
       const int reach = reaches_[count - 1] =

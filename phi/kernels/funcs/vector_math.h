@@ -124,7 +124,7 @@ PHI_INLINE C Log(C a) {
   const C small = std::fma(s, std::fma(s * s, LogSeries<1, kTerms>(s * s), -f), n * F::kLn2Rest);
   const C result = std::fma(n, F::kLn2, f + small);
   const C unusual = a == 0 ? -F::kInfinity : a < 0 ? F::kNaN : a;
-  return (a > 0) & (a < F::kInfinity) ? result : unusual;
+  return ((a > 0) & (a < F::kInfinity)) ? result : unusual;
 }
 
 template <typename C>
@@ -142,10 +142,10 @@ PHI_INLINE float Pow(float a, float b) {
                          : static_cast<float>(Exp<double, 9>(exponent));
   const bool is_whole = std::rint(b) == b;
   const bool is_odd = is_whole & (std::rint(b / 2) != b / 2);
-  const float result = (a < 0) & (a > -F::kInfinity) & !is_whole ? F::kNaN
-                       : is_odd                                  ? std::copysign(size, a)
-                                                                 : size;
-  return (b == 0) | (a == 1) ? 1 : result;
+  const float result = ((a < 0) & (a > -F::kInfinity) & !is_whole) ? F::kNaN
+                       : is_odd                                    ? std::copysign(size, a)
+                                                                   : size;
+  return ((b == 0) | (a == 1)) ? 1 : result;
 }
 
 }  // namespace phi::inline v1::vector_math
