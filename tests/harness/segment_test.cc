@@ -5,7 +5,7 @@
 namespace phi::test {
 namespace {
 
-enum Law : char { kGiant, kSkewed, kMostlyEmpty, kWindows, kShuffled, kFalling, kLaws };
+enum Law : char { kGiant, kSkewed, kMostlyEmpty, kWindows, kApart, kShuffled, kFalling, kLaws };
 
 }  // namespace
 
@@ -34,7 +34,7 @@ std::vector<std::vector<int64_t>> SegmentCase::Groups() const {
 
 SegmentCase SegmentTest::DrawCase(const DDim& dims, int axis, int law) {
   const int64_t rows = dims[axis];
-  SegmentCase drawn = {dims, axis, {}, law != kWindows && law != kShuffled};
+  SegmentCase drawn = {dims, axis, {}, law < kWindows || law == kFalling};
   int64_t begin = Draw(0, 2);
   while (begin <= rows && (law < kShuffled || drawn.ranges.size() < 9)) {
     int64_t end = begin + (law == kGiant ? rows - 3 + 5 * (rows < 5)
@@ -43,6 +43,7 @@ SegmentCase SegmentTest::DrawCase(const DDim& dims, int axis, int law) {
     if (law == kFalling) end = Draw(0, rows + 2);
     drawn.ranges.push_back({begin, end});
     begin = drawn.is_boundaries ? end
+            : law == kApart     ? end + Draw(0, Draw(0, 9) == 0 ? rows / 4 : 2)
             : law == kShuffled  ? Draw(0, rows)
                                 : begin + Draw(0, 2 + rows / 20);
   }

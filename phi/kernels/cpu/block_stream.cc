@@ -13,6 +13,25 @@
 namespace phi::inline v1::cpu {
 namespace {
 
+[[gnu::always_inline]] inline void RepeatLine(std::byte* block, const std::byte* line,
+                                              int64_t bytes, int64_t count) {
+  const int64_t all = bytes * count;
+  if (bytes < kCacheLine) {
+    // Each copy doubles what there is.
+    std::memcpy(block, line, bytes);
+    for (int64_t done = bytes; done < all; done *= 2)
+      std::memcpy(block + done, block, std::min(done, all - done));
+    return;
+  }
+  for (int64_t done = 0; done < bytes; done += kCacheLine) {
+    // The last piece overlaps the one before it.
+    const int64_t offset = std::min(done, bytes - kCacheLine);
+    std::byte piece[kCacheLine];
+    std::memcpy(piece, line + offset, kCacheLine);
+    for (int64_t at = offset; at < all; at += bytes) std::memcpy(block + at, piece, kCacheLine);
+  }
+}
+
 template <int kWidth, bool kStores>
 [[gnu::always_inline]] inline void MoveLines(Isa /*isa*/, std::byte* block, const Lines& given) {
   const Lines lines = given;
@@ -36,15 +55,8 @@ template <int kWidth, bool kStores>
         std::memcpy(array + done, copies, kCacheLine);
     });
   }
-  if (const int64_t row = lines.length * kWidth; !kStores && lines.step == kWidth &&
-                                                 lines.line_step == 0 && lines.count > 0 &&
-                                                 row < kCacheLine) {
-    // One short line over and over: each copy doubles what there is.
-    std::memcpy(block, lines.first, row);
-    for (int64_t done = row, all = row * lines.count; done < all; done *= 2)
-      std::memcpy(block + done, block, std::min(done, all - done));
-    return;
-  }
+  if (!kStores && lines.step == kWidth && lines.line_step == 0 && lines.count > 1)
+    return RepeatLine(block, lines.first, lines.length * kWidth, lines.count);
   if (lines.step == kWidth) return by_steps(kWidth);
   if (lines.step == -kWidth) return by_steps(-kWidth);
   lines.step == 2 * kWidth ? by_steps(2 * kWidth) : by_steps(lines.step);
@@ -86,7 +98,7 @@ BlockStream::BlockStream(const funcs::StridedLoop<1>& loop, int width, bool is_o
   }
   if (lines_repeat && loop.rank == 2 && length_ <= block_elements) {
     // Long enough for a block to start anywhere in the line.
-    Move(std::min(length_ + block_elements, loop.count()));
+    Move(buffer_, std::min(length_ + block_elements, loop.count()));
     is_periodic_ = true;
     column_ = 0;
   }
@@ -141,8 +153,8 @@ void BlockStream::PrefetchOtherLines(int64_t count) const {
   }
 }
 
-void BlockStream::Move(int64_t count) {
-  for (std::byte* array = buffer_; count > 0;) {
+void BlockStream::Move(std::byte* array, int64_t count) {
+  while (count > 0) {
     const int64_t part = std::min(count, length_ - column_);
     const int64_t lines = part == length_ ? std::min(count / length_, lines_left_in_plane_) : 1;
     mover_(array, {address(), part, step_, lines, line_step_});
@@ -166,15 +178,19 @@ void* BlockStream::Read(int64_t count) {
   } else {
     repeated_ = repeated;
     repeats_ = count;
-    Move(count);
+    Move(buffer_, count);
   }
   return buffer_;
 }
 
 void BlockStream::Write(int64_t count) {
+  Claim(count) == buffer_ ? WriteFrom(buffer_, count) : Advance(count);
+}
+
+void BlockStream::WriteFrom(std::byte* array, int64_t count) {
   if (mover_ == nullptr) return;
-  if (!IsInLine(count)) return Move(count);
-  if (is_large_) CopyLoopsFor(isa_).copy_run(address(), buffer_, count * width_, true);
+  if (!IsInLine(count)) return Move(array, count);
+  CopyLoopsFor(isa_).copy_run(address(), array, count * width_, is_large_);
   Advance(count);
 }
 

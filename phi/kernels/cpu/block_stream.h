@@ -37,6 +37,8 @@ class BlockStream {
   // Where to put the next `count` elements of an output, before Write().
   void* Claim(int64_t count) { return IsInLine(count) && !is_large_ ? address() : buffer_; }
   void Write(int64_t count);
+  // The same from an array of the caller's, instead of the claimed one.
+  void WriteFrom(std::byte* array, int64_t count);
 
  private:
   std::byte* address() const { return line_address_ + column_ * step_; }
@@ -44,8 +46,8 @@ class BlockStream {
   void Advance(int64_t count);
   void AdvanceLines(int64_t count);
   void PrefetchOtherLines(int64_t count) const;
-  // Between the buffer and the next `count` elements.
-  void Move(int64_t count);
+  // Between an array and the next `count` elements.
+  void Move(std::byte* array, int64_t count);
 
   funcs::StridedLoop<1> loop_;
   int64_t length_;
@@ -83,6 +85,8 @@ class Blocks {
   // The arrays for `count` steps from `index`. Close() stores the outputs.
   void* const* Open(int64_t index, int64_t count, bool with_outputs = true);
   void Close(int64_t count);
+  // Stores `array` as the only output.
+  void CloseWith(std::byte* array, int64_t count) { slots_[0].stream.WriteFrom(array, count); }
 
  private:
   // Raw storage, because an empty std::optional would clear the stream's large buffer.

@@ -81,6 +81,8 @@ struct ReducerLoops {
         if (shape.rows == 3) return AbsorbEach<3>(totals, terms, 3, shape.slabs, shape.position);
         if (shape.rows == 4) return AbsorbEach<4>(totals, terms, 4, shape.slabs, shape.position);
       }
+      if (std::is_same_v<Reducer, funcs::Sum<C>> || shape.slabs == 1)
+        return AbsorbOneByOne(totals, terms, shape);
       for (int64_t row = 0; row < shape.rows; ++row)
         AbsorbEach<1>(totals, terms + row, shape.rows, shape.slabs, shape.position + row);
     }
@@ -120,6 +122,21 @@ struct ReducerLoops {
       const C upper = Reducer::Combine(terms[i], terms[i + columns]);
       const C lower = Reducer::Combine(terms[i + 2 * columns], terms[i + 3 * columns]);
       totals[i] = Reducer::Combine(totals[i], Reducer::Combine(upper, lower));
+    }
+  }
+
+  // For runs that are shorter than a vector.
+  [[gnu::always_inline]] static void AbsorbOneByOne(Total* totals, const C* terms,
+                                                    const TermShape& shape) {
+    for (int64_t slab = 0; slab < shape.slabs; ++slab, terms += shape.rows) {
+      PrefetchAhead<1>(terms);
+      Total total = totals[slab];
+#pragma GCC unroll 16
+      for (int row = 0; row < kFoldLanes - 1; ++row) {
+        if (row == shape.rows) break;
+        total = Reducer::Combine(total, Reducer::Of(terms[row], shape.position + row));
+      }
+      totals[slab] = total;
     }
   }
 

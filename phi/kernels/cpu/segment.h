@@ -18,7 +18,9 @@ struct SpreadLoops {
   const funcs::OperandTypes& row_types;
   int sum_bytes;
   int total_bytes;
-  // Adds to `sums` what one range gives. Every array has one entry for each element.
+  // Every array has one entry for each element.
+  void (*spread)(const void* program, void* const* blocks, const void* totals, int64_t count);
+  // Where ranges overlap, adds to `sums` what one of them gives.
   void (*add)(const void* program, void* const* blocks, const void* totals, void* sums, void* lost,
               int64_t count);
   void (*store)(void* block, void* sums, int64_t count);
@@ -64,6 +66,7 @@ void RunSegments(const CPUContext& context, const SegmentJob& job, const Program
         RowShape<Program>::kTypes,
         sizeof(C),
         sizeof(TotalOf<Program>),
+        cpu::Vectorized<&cpu::ProgramLoops<Program>::Spread>::For(context.isa()),
         cpu::Vectorized<&cpu::AddSpread<Program>>::For(context.isa()),
         cpu::Vectorized<&cpu::StoreSums<typename Program::template Stored<0>, C>>::For(
             context.isa()),

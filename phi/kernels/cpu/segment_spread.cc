@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <numeric>
+#include <span>
 #include <utility>
 #include <vector>
 
@@ -50,6 +51,79 @@ class IndexedRanges {
   std::vector<int> reaches_;
 };
 
+// Whole rows, or part of one, that fit in a block.
+struct Block {
+  int64_t outer;
+  int first;
+  int rows;
+  int64_t column;
+  int64_t columns;
+};
+
+// Neighbouring rows of one range, or of none.
+struct Run {
+  static constexpr int kUncovered = -1;
+
+  int range;
+  int rows;
+};
+
+// Lays out what is given for each range as an array with one entry for each element of a block.
+class Repeater {
+ public:
+  // If `values` is null they are the ranges' shares.
+  Repeater(const funcs::SegmentJob& job, const SpreadLoops& loops, const void* values, int bytes,
+           Isa isa)
+      : job_(job),
+        loops_(loops),
+        values_(static_cast<std::byte*>(const_cast<void*>(values))),
+        bytes_(bytes),
+        mover_(GatherFor(bytes, isa)) {}
+
+  std::byte* Over(const Block& block, std::span<const Run> runs) {
+    const bool is_one_range = runs.size() == 1 && runs[0].range != Run::kUncovered;
+    const int64_t start = is_one_range ? StartOf(block, runs[0].range) : -1;
+    const int64_t count = runs[0].rows * block.columns;
+    if (is_one_range && runs[0].rows == 1 && values_ != nullptr) return values_ + start * bytes_;
+    if (is_one_range && start == held_start_ && count <= held_count_) return buffer_;
+    held_start_ = start;
+    held_count_ = count;
+    std::byte* to = buffer_;
+    for (const Run& run : runs) {
+      Fill(to, block, run);
+      to += run.rows * block.columns * bytes_;
+    }
+    return buffer_;
+  }
+
+ private:
+  int64_t StartOf(const Block& block, int range) const {
+    if (values_ == nullptr) return job_.is_mean ? range : 0;
+    return (block.outer * job_.ranges.count + range) * job_.width + block.column;
+  }
+
+  void Fill(std::byte* to, const Block& block, Run run) const {
+    alignas(double) std::byte same[kMostTotalBytes] = {};
+    Lines lines = {same, run.rows * block.columns, 0, 1, 0};
+    if (run.range != Run::kUncovered && values_ == nullptr) {
+      loops_.share(job_, run.range, same);
+    } else if (run.range != Run::kUncovered) {
+      lines.first = values_ + StartOf(block, run.range) * bytes_;
+      if (block.columns > 1) lines = {lines.first, block.columns, bytes_, run.rows, 0};
+    }
+    mover_(to, lines);
+  }
+
+  const funcs::SegmentJob& job_;
+  const SpreadLoops& loops_;
+  std::byte* values_;
+  int bytes_;
+  Mover mover_;
+  int64_t held_start_ = -1;
+  int64_t held_count_ = 0;
+  alignas(kCacheLine) std::byte buffer_[2 * kBlockBytes + kCacheLine];
+};
+
 // One thread's part.
 class Spreader {
  public:
@@ -57,110 +131,112 @@ class Spreader {
            const RangeIndex& index, int64_t first_row, bool is_large, Isa isa)
       : job_(job),
         loops_(loops),
-        settled_(settled),
         index_(index),
+        range_count_(static_cast<int>(job.ranges.count)),
         first_row_(first_row),
         element_bytes_(loops.row_types.widest()),
-        repeat_given_(GatherFor(element_bytes_, isa)),
-        repeat_totals_(GatherFor(loops.total_bytes, isa)),
+        given_(job, loops, job.per_range != nullptr ? job.per_range->data() : nullptr,
+               element_bytes_, isa),
+        totals_(job, loops, settled, loops.total_bytes, isa),
         blocks_(job.loop, loops.row_types, BlockOf(loops), is_large, isa) {}
 
   static int64_t BlockOf(const SpreadLoops& loops) {
     return std::min(kBlockBytes / loops.sum_bytes, kMostTerms);
   }
 
-  // For whole rows, or part of one, that fit in a block.
-  void Run(int64_t outer, int first, int rows, int64_t column, int64_t columns) {
-    const int64_t count = rows * columns;
-    void* const* arrays =
-        blocks_.Open((outer * job_.ranges.rows + first_row_ + first) * job_.width + column, count);
-    if (loops_.share != nullptr && !job_.is_mean && index_.reaches == nullptr) {
-      CopyValues(static_cast<std::byte*>(arrays[0]), outer, first, rows, column, columns);
+  void Spread(const Block& block) {
+    const int64_t count = block.rows * block.columns;
+    void* const* arrays = blocks_.Open(
+        (block.outer * job_.ranges.rows + first_row_ + block.first) * job_.width + block.column,
+        count);
+    if (index_.reaches != nullptr) {
+      AddOverlapping(block, arrays);
       return blocks_.Close(count);
     }
-    for (std::byte* array : {sums_, lost_})
-      std::fill_n(array, count * loops_.sum_bytes, std::byte{0});
-    index_.ForEachCovering(
-        first, first + rows - 1, 0, static_cast<int>(job_.ranges.count),
-        [&](int range, RangeIndex::Span span) {
-          const int64_t skipped = (std::max(span.begin, first) - first) * columns;
-          const int64_t covered = std::min(span.end, first + rows) - std::max(span.begin, first);
-          const int64_t own = (outer * job_.ranges.count + range) * job_.width + column;
-          // One row of the range's values for each row that it covers.
-          const auto repeat = [&](Mover mover, std::byte* buffer, const void* tensor,
-                                  int64_t bytes) {
-            auto* row = static_cast<std::byte*>(const_cast<void*>(tensor)) + own * bytes;
-            if (covered == 1) return row;
-            mover(buffer, columns == 1 ? Lines{row, covered, 0, 1, 0}
-                                       : Lines{row, columns, bytes, covered, 0});
-            return buffer;
-          };
-          std::array<void*, funcs::kMaxOperands> operands = {};
-          for (int k = 1; k < loops_.row_types.count; ++k)
-            operands[k] = static_cast<std::byte*>(arrays[k]) + skipped * element_bytes_;
-          if (job_.per_range != nullptr)
-            operands[loops_.row_types.count] =
-                repeat(repeat_given_, given_, job_.per_range->data(), element_bytes_);
-          const std::byte* totals =
-              settled_ != nullptr ? repeat(repeat_totals_, totals_, settled_, loops_.total_bytes)
-                                  : Shares(range, covered * columns);
-          loops_.add(loops_.program, operands.data(), totals, sums_ + skipped * loops_.sum_bytes,
-                     lost_ + skipped * loops_.sum_bytes, covered * columns);
-        });
-    loops_.store(arrays[0], sums_, count);
+    // A row has one range at most, so there is nothing to add up.
+    if (block.column == 0) FindRuns(block.first, block.first + block.rows);
+    const std::span<const Run> runs(runs_, run_count_);
+    if (loops_.share != nullptr && !job_.is_mean)
+      return blocks_.CloseWith(given_.Over(block, runs), count);
+    SpreadRuns(block, arrays, runs);
     blocks_.Close(count);
   }
 
  private:
-  // Where a row gets one range's value unchanged, there is nothing to add up.
-  void CopyValues(std::byte* block, int64_t outer, int first, int rows, int64_t column,
-                  int64_t columns) {
-    const int64_t row_bytes = columns * element_bytes_;
-    int64_t filled_from = rows;
-    index_.ForEachCovering(
-        first, first + rows - 1, 0, static_cast<int>(job_.ranges.count),
-        [&](int range, RangeIndex::Span span) {
-          const int64_t begin = std::max(span.begin - first, 0);
-          const int64_t end = std::min(span.end - first, rows);
-          std::fill(block + end * row_bytes, block + filled_from * row_bytes, std::byte{0});
-          filled_from = begin;
-          const auto* values =
-              static_cast<const std::byte*>(job_.per_range->data()) +
-              ((outer * job_.ranges.count + range) * job_.width + column) * element_bytes_;
-          if (columns == 1) {
-            repeat_given_(given_, {const_cast<std::byte*>(values), end - begin, 0, 1, 0});
-            std::copy_n(given_, (end - begin) * row_bytes, block + begin * row_bytes);
-          } else {
-            repeat_given_(block + begin * row_bytes, {const_cast<std::byte*>(values), columns,
-                                                      element_bytes_, end - begin, 0});
-          }
-        });
-    std::fill(block, block + filled_from * row_bytes, std::byte{0});
+  using Operands = std::array<void*, funcs::kMaxOperands>;
+
+  Operands OperandsOf(const Block& block, void* const* arrays, int64_t skipped,
+                      std::span<const Run> runs) {
+    Operands operands = {};
+    for (int k = 0; k < loops_.row_types.count; ++k)
+      operands[k] = static_cast<std::byte*>(arrays[k]) + skipped * element_bytes_;
+    if (job_.per_range != nullptr) operands[loops_.row_types.count] = given_.Over(block, runs);
+    return operands;
   }
 
-  const std::byte* Shares(int range, int64_t count) {
-    if (job_.is_mean || count > shares_) {
-      alignas(double) std::byte share[sizeof(double)];
-      loops_.share(job_, range, share);
-      repeat_totals_(totals_, {share, shares_ = count, 0, 1, 0});
+  void SpreadRuns(const Block& block, void* const* arrays, std::span<const Run> runs) {
+    auto* out = static_cast<std::byte*>(arrays[0]);
+    const int64_t row_bytes = block.columns * element_bytes_;
+    loops_.spread(loops_.program, OperandsOf(block, arrays, 0, runs).data(),
+                  totals_.Over(block, runs), block.rows * block.columns);
+    for (const auto [range, rows] : runs) {
+      if (range == Run::kUncovered) std::fill_n(out, rows * row_bytes, std::byte{0});
+      out += rows * row_bytes;
     }
-    return totals_;
+  }
+
+  void FindRuns(int row, int end) {
+    if (row != next_row_) {
+      next_range_ = funcs::PartitionPoint(
+          0, range_count_, [&](int range) { return index_.spans[range].end <= row; });
+    }
+    next_row_ = end;
+    int range = next_range_;
+    int count = 0;
+    while (row < end) {
+      while (range < range_count_ && index_.spans[range].reach() <= row) ++range;
+      const auto span = range < range_count_ ? index_.spans[range] : RangeIndex::Span{end, end};
+      const bool is_covered = span.begin <= row;
+      const int stop = std::min(is_covered ? span.end : span.begin, end);
+      runs_[count++] = {is_covered ? range : Run::kUncovered, stop - row};
+      row = stop;
+    }
+    next_range_ = range;
+    run_count_ = count;
+  }
+
+  void AddOverlapping(const Block& block, void* const* arrays) {
+    const int64_t count = block.rows * block.columns;
+    for (std::byte* array : {sums_, lost_})
+      std::fill_n(array, count * loops_.sum_bytes, std::byte{0});
+    const int end = block.first + block.rows;
+    index_.ForEachCovering(
+        block.first, end - 1, 0, range_count_, [&](int range, RangeIndex::Span span) {
+          const int begin = std::max(span.begin, block.first);
+          const int64_t skipped = (begin - block.first) * block.columns;
+          const Run run[] = {{range, std::min(span.end, end) - begin}};
+          loops_.add(loops_.program, OperandsOf(block, arrays, skipped, run).data(),
+                     totals_.Over(block, run), sums_ + skipped * loops_.sum_bytes,
+                     lost_ + skipped * loops_.sum_bytes, run[0].rows * block.columns);
+        });
+    loops_.store(arrays[0], sums_, count);
   }
 
   const funcs::SegmentJob& job_;
   const SpreadLoops& loops_;
-  const std::byte* settled_;
   RangeIndex index_;
+  int range_count_;
   int64_t first_row_;
   int element_bytes_;
-  Mover repeat_given_;
-  Mover repeat_totals_;
+  int next_row_ = -1;
+  int next_range_ = 0;
+  int run_count_ = 0;
+  Run runs_[kMostTerms];
+  Repeater given_;
+  Repeater totals_;
   Blocks blocks_;
-  int64_t shares_ = 0;
   alignas(kCacheLine) std::byte sums_[kBlockBytes];
   alignas(kCacheLine) std::byte lost_[kBlockBytes];
-  alignas(kCacheLine) std::byte given_[kBlockBytes + kCacheLine];
-  alignas(kCacheLine) std::byte totals_[2 * kBlockBytes + kCacheLine];
 };
 
 }  // namespace
@@ -183,9 +259,9 @@ void SpreadRanges(const CPUContext& context, const funcs::SegmentJob& job, const
       for (int64_t item = begin; item < end; ++item) {
         const int64_t first = item % groups * rows_each;
         for (int64_t column = 0; column < job.width; column += block) {
-          spreader.Run(item / groups, static_cast<int>(first),
-                       static_cast<int>(std::min(rows_each, rows - first)), column,
-                       std::min(block, job.width - column));
+          spreader.Spread({item / groups, static_cast<int>(first),
+                           static_cast<int>(std::min(rows_each, rows - first)), column,
+                           std::min(block, job.width - column)});
         }
       }
     });
