@@ -16,6 +16,7 @@ const std::vector<Shape> kShapes = {
     {{2, 16, 9, 11}, {3, 2}, 12},   // One full group of channels.
     {{1, 3, 17, 20}, {7, 7}, 9},    // Too few for one.
     {{3, 37, 6, 18}, {2, 3}, 8},    // A group and a warp that are not full.
+    {{1, 21, 9, 7}, {3, 5}, 6},     // A last pack that is not full.
     {{1, 272, 9, 3}, {2, 2}, 6},    // Several blocks of them.
     {{1, 2, 3, 300}, {1, 1}, 10},   // More taps than a table holds.
     {{1, 1, 290, 2}, {9, 1}, 10},   // More rows of tiles than of marks.
@@ -170,7 +171,9 @@ void RoiTest::ExpectMatches(const RoiCase& call, DataType dtype, Layout layout) 
           ? expect(operands.scores->dtype(), operands.scores->dims(), results.scores_grad, 400)
           : nullptr;
 
-  ForEachVariant(std::array<std::string_view, 2>{"direct", "packed"}, [&] {
+  std::vector<std::string_view> routes = {"direct", "packed"};
+  if (on_gpu()) routes.insert(routes.end(), {"sparse", "by_channel"});
+  ForEachVariant(routes, [&] {
     std::vector<KernelContext::Output> pooling = {out->Reset()};
     std::vector<const DenseTensor*> more = {&out_grad.tensor()};
     if (is_max) {

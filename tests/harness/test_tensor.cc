@@ -74,6 +74,7 @@ testing::AssertionResult TestTensor::Holds(const Array& expected) const {
 
 Array ReadArray(const DeviceContext& context, const DenseTensor& tensor) {
   Array values(tensor.dtype(), tensor.dims());
+  context.Wait();
   if (values.numel() == 0) return values;
   const auto [low, high] = OffsetRangeOf(tensor.dims(), tensor.strides());
   Array span(tensor.dtype(), {high - low + 1});

@@ -48,7 +48,6 @@ TEST_P(RoiAlign, ReadsNoCellThatWasNotCopied) {
 }
 
 TEST_P(RoiAlign, SumsLongBinsAndCrowdsInBlocks) {
-  if (on_gpu()) GTEST_SKIP() << "the GPU adds these in order";
   constexpr int64_t kLength = 1 << 18;
   const DenseTensor row = api::full(context(), {1, 1, 1, kLength}, 0.1);
   EXPECT_TRUE(

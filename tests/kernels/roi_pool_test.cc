@@ -26,6 +26,23 @@ TEST_P(RoiPool, AddsUpACrowdOfContiguousBins) {
   EXPECT_TRUE(IsClose(Read(x_grad), expected, 0));
 }
 
+TEST_P(RoiPool, SumsACrowdInBlocksAndInTheSameOrder) {
+  constexpr int64_t kBoxes = 100000;
+  const DenseTensor x = Make(Array::Iota(DataType::FLOAT32, {1, 2, 1, 1})).tensor();
+  const DenseTensor boxes = api::full(context(), {kBoxes, 4}, 0);
+  const auto [out, arg_max] = api::roi_pool(context(), x, boxes, {}, 2, 2);
+  const auto gradient = [&, places = arg_max](const DenseTensor& out_grad) {
+    return Read(std::get<0>(api::roi_pool_grad(context(), x, boxes, {}, places, out_grad, 2, 2)));
+  };
+  const DenseTensor tenths = api::full(context(), out.dims(), 0.1);
+  const DenseTensor drawn =
+      Make(DrawTerms("sum", DataType::FLOAT32, out.dims(), false, random())).tensor();
+  ForEachVariant(std::array<std::string_view, 1>{"by_channel"}, [&] {
+    EXPECT_NEAR(gradient(tenths).at(1).to<double>(), 0.4 * kBoxes, 8);
+    EXPECT_EQ(gradient(drawn), gradient(drawn));
+  });
+}
+
 TEST_P(RoiPool, FindsBinEdgesExactly) {
   const DenseTensor row = Make(Array::Iota(DataType::FLOAT32, {1, 1, 1, 60})).tensor();
   const auto [out, arg_max] = api::roi_pool(context(), row, Boxes({{0, 0, 56, 0}}), {}, 1, 7);

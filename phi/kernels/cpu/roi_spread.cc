@@ -227,10 +227,10 @@ class TileSums {
           const funcs::NamedCell cell(places[lane] | -static_cast<int>(lane >= channels), width);
           strays |= static_cast<int>(cell.StraysFrom(bin));
           // What is not this tile's goes to the cell after its last.
-          places[lane] =
-              static_cast<int>(cell.IsIn(tile) ? cell.NumberIn(tile) : tile.height * tile.width) *
-                  kGroupChannels +
-              lane;
+          places[lane] = static_cast<int>(cell.IsIn(tile) ? cell.NumberIn(tile, tile.width)
+                                                          : tile.height * tile.width) *
+                             kGroupChannels +
+                         lane;
         }
       }
     }

@@ -147,6 +147,12 @@ class BinRow {
     return {ClampToInt(std::floor(Edge(bin)), size_), ClampToInt(std::ceil(Edge(bin + 1)), size_)};
   }
 
+  // For a side of whole cells: no bin shares a cell with one further away than this.
+  PHI_INLINE int MostOverlapped() const {
+    if (side_.length >= pooled_ - 1) return 1;
+    return ClampToInt(std::ceil((pooled_ - 1) / side_.length), pooled_);
+  }
+
   // Holds every cell that a bin reads, even with a weight of 0.
   PHI_INLINE Interval Footprint() const {
     const double rounding = 1e-12 * (std::abs(side_.start) + std::abs(side_.end) + 1);

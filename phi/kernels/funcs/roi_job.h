@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 
@@ -135,6 +136,12 @@ struct RoiJob {
     for (int i = 0; i < level_count; ++i)
       count += int64_t{images} * levels[i].size[0] * levels[i].size[1];
     return count;
+  }
+  // Of any level, and at least 1.
+  int64_t Longest(int axis) const {
+    int size = 1;
+    for (int i = 0; i < level_count; ++i) size = std::max(size, levels[i].size[axis]);
+    return size;
   }
   PHI_INLINE int bins() const { return sampling.pooled[0] * sampling.pooled[1]; }
   // The gradient treats each bin's own channels as a map apart.

@@ -33,9 +33,16 @@ class NamedCell {
   PHI_INLINE bool IsIn(const Rectangle& cells) const {
     return ((row_ - cells.top < cells.height) & (column_ - cells.left < cells.width)) != 0;
   }
+  PHI_INLINE bool IsIn(Interval rows, Interval columns) const {
+    const auto row = static_cast<int>(row_);
+    const auto column = static_cast<int>(column_);
+    return ((row >= rows.begin) & (row < rows.end) & (column >= columns.begin) &
+            (column < columns.end)) != 0;
+  }
   PHI_INLINE bool StraysFrom(const Rectangle& bin) const { return (is_named_ & !IsIn(bin)) != 0; }
-  PHI_INLINE uint32_t NumberIn(const Rectangle& cells) const {
-    return (row_ - cells.top) * cells.width + (column_ - cells.left);
+  // Counted in rows of `pitch`.
+  PHI_INLINE uint32_t NumberIn(const Rectangle& cells, uint32_t pitch) const {
+    return (row_ - cells.top) * pitch + (column_ - cells.left);
   }
 
  private:
@@ -79,11 +86,7 @@ class RoiTiling {
   // Tiles of at most `cells`, as wide as the map if that leaves them a few rows.
   static RoiTiling InBands(const RoiJob& job, int64_t cells) {
     constexpr int64_t kFewestRows = 8;
-    int64_t size[2] = {1, 1};
-    for (int i = 0; i < job.level_count; ++i) {
-      for (const int axis : {0, 1})
-        size[axis] = std::max<int64_t>(size[axis], job.levels[i].size[axis]);
-    }
+    const int64_t size[2] = {job.Longest(0), job.Longest(1)};
     const int64_t width = Evenly(size[1], cells / std::min(size[0], kFewestRows));
     return {job, static_cast<int>(Evenly(size[0], cells / width)), static_cast<int>(width)};
   }

@@ -74,4 +74,11 @@ void Launch(const GPUContext& context, void (*kernel)(Params...), int64_t blocks
   Erase(kernel)(context, {blocks}, &args...);
 }
 
+// The same for a kernel that calls WaitForKernelAhead().
+template <typename... Params>
+void LaunchEarly(const GPUContext& context, void (*kernel)(Params...), int64_t blocks,
+                 const std::type_identity_t<Params>&... args) {
+  Erase(kernel)(context, {.blocks = blocks, .start = Grid::kEarly}, &args...);
+}
+
 }  // namespace phi::inline v1::gpu

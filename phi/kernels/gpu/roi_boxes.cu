@@ -11,6 +11,8 @@ namespace {
 
 using funcs::PlacedBox;
 
+constexpr int kBinParts = 7;
+
 // The image that boxes_num gives a box, or -1 if the counts are bad.
 __device__ int ImageOf(const funcs::RoiJob& job, int box) {
   using Scan = cub::BlockScan<int64_t, kBlockThreads, cub::BLOCK_SCAN_WARP_SCANS>;
@@ -52,19 +54,32 @@ __device__ uint32_t TileBits(funcs::Interval cells, int side) {
 }
 
 __global__ void __launch_bounds__(kBlockThreads)
-    PlaceBoxesKernel(const __grid_constant__ funcs::RoiJob job, BoxIndex index, int tile_height,
-                     int tile_width,
+    PlaceBoxesKernel(const __grid_constant__ funcs::RoiJob job, BoxIndex index, int parts,
+                     int tile_height, int tile_width,
                      const __grid_constant__ std::array<DataErrorFlag, 3> failures) {
-  const auto box = static_cast<int>(blockIdx.x * kBlockThreads + threadIdx.x);
+  WaitForKernelAhead();
+  LetNextKernelStart();
+  // The first part does all but bin_cells, which the others share.
+  const auto part = static_cast<int>(blockIdx.x % parts);
+  const auto box = static_cast<int>(blockIdx.x / parts * kBlockThreads + threadIdx.x);
   const int image = job.boxes_num.first != nullptr ? ImageOf(job, box) : 0;
   const bool exists = box < job.boxes;
   const PlacedBox placed =
       exists && image >= 0 ? job.Place(box, image) : PlacedBox::Bad(funcs::kBadCounts);
+  if (part > 0) {
+    const int* const pooled = job.sampling.pooled;
+    funcs::Interval* const cells = index.bin_cells + int64_t{box} * (pooled[0] + pooled[1]);
+    for (int bin = part - 1; exists && bin < pooled[0] + pooled[1]; bin += kBinParts) {
+      cells[bin] = (bin < pooled[0] ? job.BinsOf(placed, 0) : job.BinsOf(placed, 1))
+                       .WholeCells(bin < pooled[0] ? bin : bin - pooled[0]);
+    }
+    return;
+  }
   if (exists) index.boxes[box] = placed;
   if (exists ? placed.is_bad() : image < 0) failures[placed.fault()].Raise();
-  if (index.crowded == nullptr) return;
+  if (index.listed == nullptr) return;
 
-  if (box == 0) *index.crowded = 0;
+  if (box == 0) *index.listed = 0;
   const int word = box / kWarpThreads;
   if (word >= index.words) return;
   const uint32_t bad = __ballot_sync(~0U, exists && placed.is_bad());
@@ -73,15 +88,6 @@ __global__ void __launch_bounds__(kBlockThreads)
        1U << BoxIndex::MapNumber(job, placed.image, placed.level) % 32);
   Mark(index, BoxIndex::kRows, word, TileBits(job.BinsOf(placed, 0).Footprint(), tile_height));
   Mark(index, BoxIndex::kColumns, word, TileBits(job.BinsOf(placed, 1).Footprint(), tile_width));
-  if (!exists || job.sampling.kind != funcs::RoiKind::kMax) return;
-
-  funcs::Interval* cells =
-      index.bin_cells + int64_t{box} * (job.sampling.pooled[0] + job.sampling.pooled[1]);
-  PHI_UNROLL
-  for (int axis = 0; axis < 2; ++axis) {
-    for (int bin = 0; bin < job.sampling.pooled[axis]; ++bin)
-      *cells++ = job.BinsOf(placed, axis).WholeCells(bin);
-  }
 }
 
 }  // namespace
@@ -93,7 +99,7 @@ std::shared_ptr<void> IndexBoxes(const GPUContext& context, const funcs::RoiJob&
   const int64_t bins = tiling != nullptr && is_max
                            ? int64_t{job.boxes} * (job.sampling.pooled[0] + job.sampling.pooled[1])
                            : 0;
-  const int64_t tiles = tiling != nullptr && !is_max ? tiling->count() : 0;
+  const int64_t tiles = tiling != nullptr ? tiling->count() : 0;
   std::shared_ptr<void> memory =
       context.Workspace(job.boxes * sizeof(PlacedBox) + bins * sizeof(funcs::Interval) +
                         (words * BoxIndex::kMarkRows + 1 + tiles) * sizeof(int));
@@ -101,14 +107,16 @@ std::shared_ptr<void> IndexBoxes(const GPUContext& context, const funcs::RoiJob&
   index->bin_cells = reinterpret_cast<funcs::Interval*>(index->boxes + job.boxes);
   index->marks = reinterpret_cast<uint32_t*>(index->bin_cells + bins);
   index->words = static_cast<int>(words);
-  index->crowded = tiling != nullptr
-                       ? reinterpret_cast<int*>(index->marks + words * BoxIndex::kMarkRows)
-                       : nullptr;
-  Launch(context, PlaceBoxesKernel, std::max<int64_t>(funcs::CeilDiv(job.boxes, kBlockThreads), 1),
-         job, *index, tiling != nullptr ? tiling->side(0) : 0,
-         tiling != nullptr ? tiling->side(1) : 0,
-         {context.ErrorFlag(job.errors[0]), context.ErrorFlag(job.errors[1]),
-          context.ErrorFlag(job.errors[2])});
+  index->listed = tiling != nullptr
+                      ? reinterpret_cast<int*>(index->marks + words * BoxIndex::kMarkRows)
+                      : nullptr;
+  const int parts = bins > 0 ? 1 + kBinParts : 1;
+  LaunchEarly(context, PlaceBoxesKernel,
+              parts * std::max<int64_t>(funcs::CeilDiv(job.boxes, kBlockThreads), 1), job, *index,
+              parts, tiling != nullptr ? tiling->side(0) : 0,
+              tiling != nullptr ? tiling->side(1) : 0,
+              {context.ErrorFlag(job.errors[0]), context.ErrorFlag(job.errors[1]),
+               context.ErrorFlag(job.errors[2])});
   return memory;
 }
 

@@ -18,18 +18,28 @@ struct BoxIndex {
   static PHI_INLINE uint32_t MapNumber(const funcs::RoiJob& job, int image, int level) {
     return static_cast<uint32_t>(image) * job.level_count + level;
   }
+  // A word of the boxes that may touch a tile.
+  PHI_INLINE uint32_t MarksIn(const funcs::RoiJob& job, const funcs::RoiTile& tile,
+                              int word) const {
+    return MarksOf(kMaps, MapNumber(job, tile.image, tile.level))[word] &
+           MarksOf(kRows, tile.index[0])[word] & MarksOf(kColumns, tile.index[1])[word];
+  }
+#ifdef __CUDACC__
+  // The order of the list changes no result.
+  __device__ void List(int tile) const { listed[1 + atomicAdd(listed, 1)] = tile; }
+#endif
 
   funcs::PlacedBox* boxes;
   uint32_t* marks;
   int words;
   // For RoiKind::kMax: the cells of each box's rows of bins, then of its columns.
   funcs::Interval* bin_cells;
-  // A count, which starts at 0, and then room for that of every tile.
-  int* crowded;
+  // Tiles that a later kernel is to take: a count, which starts at 0, and then their numbers.
+  int* listed;
 };
 
 // Checks and places the boxes. `tiling` is null in the forward direction. Returns the memory that
-// the index lies in.
+// the index lies in. The next kernel may start early.
 std::shared_ptr<void> IndexBoxes(const GPUContext& context, const funcs::RoiJob& job,
                                  const funcs::RoiTiling* tiling, BoxIndex* index);
 
@@ -38,18 +48,22 @@ std::shared_ptr<void> IndexBoxes(const GPUContext& context, const funcs::RoiJob&
 template <typename Value>
 PHI_INLINE Value Pinned(Value value) {
 #ifdef __CUDA_ARCH__
-  asm volatile("" : "+l"(value));
+  if constexpr (sizeof(Value) == 4) {
+    asm volatile("" : "+r"(value));
+  } else {
+    asm volatile("" : "+l"(value));
+  }
 #endif
   return value;
 }
 
 // For an address that the compiler cannot tell is global.
 template <typename T>
-PHI_INLINE T* InGlobalMemory(const std::byte* address) {
+PHI_INLINE T* InGlobalMemory(const void* address) {
 #ifdef __CUDA_ARCH__
   __builtin_assume(__isGlobal(address));
 #endif
-  return reinterpret_cast<T*>(const_cast<std::byte*>(address));
+  return static_cast<T*>(const_cast<void*>(address));
 }
 
 // Refuses a grid that CUDA would.

@@ -8,8 +8,9 @@
 namespace phi::inline v1::gpu {
 namespace {
 
-// The job on some of its channels, which are first copied to `memory` with channels last.
-funcs::RoiJob Packed(const GPUContext& context, funcs::RoiJob job, int first, int count,
+// The job on some of its channels, which are first copied to `memory` with channels last, and
+// room for `pitch` of them.
+funcs::RoiJob Packed(const GPUContext& context, funcs::RoiJob job, int first, int count, int pitch,
                      void* memory) {
   const int64_t width = SizeOf(job.dtype);
   job.channels = count;
@@ -25,7 +26,7 @@ funcs::RoiJob Packed(const GPUContext& context, funcs::RoiJob job, int first, in
                                 {planes.item_stride / width, planes.channel_stride / width,
                                  planes.stride[0] / width, planes.stride[1] / width}});
     };
-    const int64_t cell = count * width;
+    const int64_t cell = pitch * width;
     const funcs::Planes packed = {
         next, cell * level.size[0] * level.size[1], width, {cell * level.size[1], cell}};
     funcs::Copy(context, view_of(packed, 0), view_of(level.planes, first));
@@ -67,8 +68,10 @@ void Gather(const GPUContext& context, const funcs::RoiJob& job, DenseTensor* do
                             : PoolerFor<T, 1>(job.sampling.kind);
   const int shared_bytes = plan.stage_bytes + sizeof(typename BlockPooler<T, 1, false>::Tables);
   const auto run = [&](const funcs::RoiJob& part) {
-    kernel(context, {plan.BlocksABox(part.channels) * job.boxes, plan.threads, shared_bytes}, &part,
-           &launch);
+    kernel(
+        context,
+        {plan.BlocksABox(part.channels) * job.boxes, plan.threads, shared_bytes, 1, Grid::kEarly},
+        &part, &launch);
   };
   if (plan.packed_channels == 0) return run(job);
 
@@ -77,7 +80,7 @@ void Gather(const GPUContext& context, const funcs::RoiJob& job, DenseTensor* do
   for (int first = 0; first < job.channels; first += plan.packed_channels) {
     launch.first_channel_block = static_cast<int>(first / launch.channels.value());
     run(Packed(context, job, first, std::min(plan.packed_channels, job.channels - first),
-               memory.get()));
+               plan.packed_channels, memory.get()));
   }
 }
 

@@ -18,6 +18,12 @@ struct GatherLaunch {
   funcs::Divisor packs;
   // Threads that share a column of bins and a pack, and take its rows in turn.
   int row_step;
+  // Results wait in shared memory, at these strides. If is_flat, in the order of the output.
+  int bin_pitch;
+  int pack_pitch;
+  int lane_pitch;
+  int stage_size;
+  bool is_flat;
   // Where the job's channels start among those of the call.
   int first_channel_block;
   int dots_a_box;

@@ -13,9 +13,19 @@ struct Patch {
   funcs::Interval bins[2];
 };
 
-// In shared memory. Lists the bins that reach a block's tile, box after box, in patches of at most
-// kSide by kSide. Every thread of the block makes each call.
-template <int kSide>
+// The most bins in a patch.
+struct PatchShape {
+  __device__ int Along(const Patch& patch, int axis) const {
+    const uint32_t side = axis == 0 ? rows : columns;
+    return (patch.bins[axis].count() + side - 1) / side;
+  }
+
+  int rows;
+  int columns;
+};
+
+// In shared memory. Lists the bins that reach a block's tile, box after box, in patches. Every
+// thread of the block makes each call.
 class PatchWalker {
  public:
   // No fewer than the boxes that touch the tile.
@@ -23,18 +33,18 @@ class PatchWalker {
                             const funcs::RoiTile& tile) {
     int count = 0;
     for (int word = threadIdx.x; word < index.words; word += kBlockThreads)
-      count += __popc(MarksOf(job, index, tile, word));
+      count += __popc(index.MarksIn(job, tile, word));
     return Number(count, box_starts_);
   }
 
   // Calls visit(first, count) on batches of patches, for At(). Returns whether any box is bad.
   template <int kBatch, typename Visit>
   __device__ bool ForEachBatch(const funcs::RoiJob& job, const BoxIndex& index,
-                               const funcs::RoiTile& tile, const Visit& visit) {
+                               const funcs::RoiTile& tile, PatchShape shape, const Visit& visit) {
     bool has_bad_box = false;
     for (int first_word = 0; first_word < index.words; first_word += kBlockThreads) {
       const int word = first_word + threadIdx.x;
-      const uint32_t marks = word < index.words ? MarksOf(job, index, tile, word) : 0;
+      const uint32_t marks = word < index.words ? index.MarksIn(job, tile, word) : 0;
       has_bad_box |=
           __syncthreads_or(word < index.words && index.MarksOf(BoxIndex::kBad)[word] != 0) != 0;
       marks_[threadIdx.x] = marks;
@@ -44,7 +54,7 @@ class PatchWalker {
         if (const int rank = first_box + threadIdx.x; rank < boxes)
           whole = Meet(job, index, tile, first_word, rank);
         wholes_[threadIdx.x] = whole;
-        const int patches = Number(Along(whole, 0) * Along(whole, 1), patch_starts_);
+        const int patches = Number(shape.Along(whole, 0) * shape.Along(whole, 1), patch_starts_);
         for (int first = 0; first < patches; first += kBatch) {
           visit(first, min(kBatch, patches - first));
           __syncthreads();
@@ -54,30 +64,20 @@ class PatchWalker {
     return has_bad_box;
   }
 
-  __device__ Patch At(int number) const {
+  __device__ Patch At(int number, PatchShape shape) const {
     const int owner = OwnerOf(patch_starts_, number);
     Patch patch = wholes_[owner];
     const auto rank = static_cast<uint32_t>(number - patch_starts_[owner]);
-    const uint32_t across = Along(patch, 1);
-    patch.bins[0].begin += rank / across * kSide;
-    patch.bins[1].begin += rank % across * kSide;
-    for (funcs::Interval& bins : patch.bins) bins.end = min(bins.end, bins.begin + kSide);
+    const uint32_t across = shape.Along(patch, 1);
+    patch.bins[0].begin += rank / across * shape.rows;
+    patch.bins[1].begin += rank % across * shape.columns;
+    patch.bins[0].end = min(patch.bins[0].end, patch.bins[0].begin + shape.rows);
+    patch.bins[1].end = min(patch.bins[1].end, patch.bins[1].begin + shape.columns);
     return patch;
   }
 
  private:
   using Scan = cub::BlockScan<int, kBlockThreads, cub::BLOCK_SCAN_WARP_SCANS>;
-
-  static __device__ uint32_t MarksOf(const funcs::RoiJob& job, const BoxIndex& index,
-                                     const funcs::RoiTile& tile, int word) {
-    return index.MarksOf(BoxIndex::kMaps, BoxIndex::MapNumber(job, tile.image, tile.level))[word] &
-           index.MarksOf(BoxIndex::kRows, tile.index[0])[word] &
-           index.MarksOf(BoxIndex::kColumns, tile.index[1])[word];
-  }
-
-  static __device__ int Along(const Patch& patch, int axis) {
-    return (patch.bins[axis].count() + kSide - 1) / kSide;
-  }
 
   // Gives each thread's items consecutive numbers, and returns how many there are.
   __device__ int Number(int count, int* starts) {
@@ -106,7 +106,14 @@ class PatchWalker {
     const int box = (first_word + owner) * kWarpThreads + __ffs(marks) - 1;
     const funcs::PlacedBox& placed = index.boxes[box];
     if (placed.image != tile.image || placed.level != tile.level) return {};
-    return {box, {tile.BinsReaching(job, placed, 0), tile.BinsReaching(job, placed, 1)}};
+    const auto reaching = [&](int axis) {
+      // Bins outside the map cost a maximum less than finding them does.
+      const bool takes_all = job.sampling.kind == funcs::RoiKind::kMax &&
+                             tile.cells[axis].count() == job.levels[0].size[axis];
+      return takes_all ? funcs::Interval{0, job.sampling.pooled[axis]}
+                       : tile.BinsReaching(job, placed, axis);
+    };
+    return {box, {reaching(0), reaching(1)}};
   }
 
   typename Scan::TempStorage scan_;

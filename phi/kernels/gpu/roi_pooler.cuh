@@ -3,6 +3,7 @@
 #include <limits>
 
 #include "phi/kernels/funcs/functor.h"
+#include "phi/kernels/gpu/carries.cuh"
 #include "phi/kernels/gpu/launch.cuh"
 #include "phi/kernels/gpu/pack_bits.cuh"
 #include "phi/kernels/gpu/roi_boxes.h"
@@ -15,6 +16,8 @@ namespace phi::inline v1::gpu {
 inline constexpr int kTapsAnAxis = 128;
 // Loads that a thread has in flight.
 inline constexpr int kTapsAtOnce = 4;
+// Bounds the rounding error of a bin that takes many tables of taps.
+inline constexpr int kMaxSerialRounds = 4;
 
 template <typename T, int kLanes, bool kIsMax>
 class BlockPooler {
@@ -46,6 +49,7 @@ class BlockPooler {
   }
 
   __device__ void Run() {
+    WaitForKernelAhead();
     const funcs::PlacedBox& box = launch_.boxes[box_];
     if (const uint32_t axis = threadIdx.x / kWarpThreads; axis < 2) FindBins(box, axis);
     const funcs::RoiLevel& level = job_.levels[box.level];
@@ -62,11 +66,11 @@ class BlockPooler {
       Weigh(level, share);
     }
     if (launch_.dots != nullptr) return Dot(box.is_bad() ? score : 0);
-    ForEachResult(job_.pooled, [&](std::byte* address, int at) {
+    ForEachResult<T>(job_.pooled, [&](std::byte* address, int at) {
       *InGlobalMemory<T>(address) = static_cast<T>(stage_[at] * score);
     });
     if (kIsMax && job_.arg_max.data != nullptr)
-      ForEachResult(job_.arg_max, [&](std::byte* address, int at) {
+      ForEachResult<int>(job_.arg_max, [&](std::byte* address, int at) {
         *InGlobalMemory<int>(address) = places()[at];
       });
   }
@@ -81,14 +85,10 @@ class BlockPooler {
     int rows;
   };
 
-  // An odd pitch, and a pack's lanes apart, keep both orders of access out of each other's banks.
-  __device__ int pitch() const { return static_cast<int>(launch_.channels.value() | 1); }
   __device__ int StageIndex(int bin, int pack, int lane) const {
-    return bin * pitch() + lane * launch_.packs.value() + pack;
+    return bin * launch_.bin_pitch + pack * launch_.pack_pitch + lane * launch_.lane_pitch;
   }
-  __device__ int* places() const {
-    return reinterpret_cast<int*>(stage_ + launch_.bins.value() * pitch());
-  }
+  __device__ int* places() const { return reinterpret_cast<int*>(stage_ + launch_.stage_size); }
   __device__ int BinsAlong(int axis) const {
     return min(static_cast<int>(launch_.side[axis].value()),
                job_.sampling.pooled[axis] - first_bin_[axis]);
@@ -138,8 +138,12 @@ class BlockPooler {
       uint32_t room = kTapsAnAxis;
       slots[axis] = launch_.side[axis].Split(room);
     }
+    // A block has two warps or more.
+    Carries<C, kBlockBins*(kBlockChannels + 1) / (2 * kWarpThreads)> carries;
+    const auto own_sums = [&] { return carries.ShareOf(stage_, launch_.stage_size); };
     for (int down = 0; down == 0 || down < tables_.most_taps[0]; down += slots[0]) {
       for (int across = 0; across == 0 || across < tables_.most_taps[1]; across += slots[1]) {
+        if (down + across > 0 && carries.IsDueAfter(1, kMaxSerialRounds)) carries.Take(own_sums());
         for (uint32_t entry = threadIdx.x; entry < 2 * kTapsAnAxis; entry += blockDim.x) {
           const int axis = entry / kTapsAnAxis;
           uint32_t bin = entry % kTapsAnAxis;
@@ -157,6 +161,9 @@ class BlockPooler {
         __syncthreads();
       }
     }
+    if (!carries.has_any()) return;
+    carries.GiveBack(own_sums());
+    __syncthreads();
   }
 
   // Adds up to kTapsAtOnce of the table's columns to each of the thread's bins.
@@ -212,35 +219,42 @@ class BlockPooler {
     const bool is_empty = down.count() == 0 || across.count() == 0;
     const std::byte* const plane = share.plane;
     const int64_t step = level.planes.stride[1];
+    const int width = across.count();
+    int line_place = down.begin * level.size[1] + across.begin;
     C best[kLanes];
     int place[kLanes];
     PHI_UNROLL
     for (int lane = 0; lane < kLanes; ++lane) {
       best[lane] = is_empty ? 0 : -std::numeric_limits<C>::infinity();
-      place[lane] = is_empty ? -1 : down.begin * level.size[1] + across.begin;
+      place[lane] = is_empty ? -1 : line_place;
     }
-    const std::byte* line = plane + down.begin * level.planes.stride[0] + across.begin * step;
+    const std::byte* next = plane + down.begin * level.planes.stride[0] + across.begin * step;
+    // Rows and their pieces are one loop, which has fewer instructions than two.
+    const int overrun = (width + kTapsAtOnce - 1) / kTapsAtOnce * kTapsAtOnce;
+    const int64_t to_next_line = Pinned(level.planes.stride[0] - (overrun - kTapsAtOnce) * step);
+    const int to_next_place = Pinned(level.size[1] - (overrun - kTapsAtOnce));
+    int left = width;
 #pragma unroll 1
-    for (int y = down.begin; y < down.end; ++y, line = Pinned(line + level.planes.stride[0])) {
-      const std::byte* next = line;
-#pragma unroll 1
-      for (int x = across.begin; x < across.end; x += kTapsAtOnce) {
-        PackBits<T, kLanes> cells[kTapsAtOnce];
+    for (int pieces = down.count() * (overrun / kTapsAtOnce); pieces > 0; --pieces) {
+      PackBits<T, kLanes> cells[kTapsAtOnce];
+      PHI_UNROLL
+      for (int i = 0; i < kTapsAtOnce; ++i) {
+        if (i == 0 || i < left) cells[i].LoadAligned(InGlobalMemory<std::byte>(next + i * step));
+      }
+      PHI_UNROLL
+      for (int i = 0; i < kTapsAtOnce; ++i) {
+        if (i > 0 && i >= left) break;
         PHI_UNROLL
-        for (int i = 0; i < kTapsAtOnce; ++i, next = Pinned(next + step)) {
-          if (i == 0 || x + i < across.end) cells[i].LoadAligned(InGlobalMemory<std::byte>(next));
-        }
-        PHI_UNROLL
-        for (int i = 0; i < kTapsAtOnce; ++i) {
-          if (i > 0 && x + i >= across.end) break;
-          PHI_UNROLL
-          for (int lane = 0; lane < kLanes; ++lane) {
-            const auto value = static_cast<C>(cells[i][lane]);
-            if (value > best[lane]) place[lane] = y * level.size[1] + x + i;
-            best[lane] = math::Maximum(value, best[lane]);
-          }
+        for (int lane = 0; lane < kLanes; ++lane) {
+          const auto value = static_cast<C>(cells[i][lane]);
+          if (value > best[lane]) place[lane] = line_place + i;
+          best[lane] = math::Maximum(value, best[lane]);
         }
       }
+      const bool ends_line = left <= kTapsAtOnce;
+      next += ends_line ? to_next_line : kTapsAtOnce * step;
+      line_place += ends_line ? to_next_place : kTapsAtOnce;
+      left = ends_line ? width : left - kTapsAtOnce;
     }
     bool has_nan = false;
     PHI_UNROLL
@@ -264,8 +278,9 @@ class BlockPooler {
 
   // Calls visit(address in `planes`, index in the stage). A thread keeps one channel or one bin, as
   // neighbouring threads are to touch neighbouring memory.
-  template <typename Visit>
+  template <typename Element, typename Visit>
   __device__ void ForEachResult(const funcs::Planes& planes, const Visit& visit) const {
+    if (launch_.is_flat) return ForEachInRun<Element>(planes, visit);
     const bool channels_first = planes.has_channels_last();
     const funcs::Divisor& inner = channels_first ? launch_.channels : launch_.bins;
     uint32_t kept = threadIdx.x;
@@ -279,7 +294,8 @@ class BlockPooler {
         std::byte* address =
             planes.At(box_, first_channel_ + kept, first_bin_[0] + row, first_bin_[1]);
         int at = StageIndex(row * launch_.side[1].value(), kept / kLanes, kept % kLanes);
-        for (int left = BinsAlong(1); left > 0; --left, at += pitch(), address += planes.stride[1])
+        for (int left = BinsAlong(1); left > 0;
+             --left, at += launch_.bin_pitch, address += planes.stride[1])
           visit(address, at);
       }
       return;
@@ -294,13 +310,32 @@ class BlockPooler {
          pack += step, address = Pinned(address + step * kLanes * planes.channel_stride)) {
       std::byte* next = address;
       PHI_UNROLL
-      for (int lane = 0; lane < kLanes; ++lane, next += planes.channel_stride)
-        visit(next, StageIndex(kept, pack, lane));
+      for (int lane = 0; lane < kLanes; ++lane, next += planes.channel_stride) {
+        if (lane == 0 || pack * kLanes + lane < channels())
+          visit(next, StageIndex(kept, pack, lane));
+      }
+    }
+  }
+
+  // A warp takes several neighbouring lines at a time, as their offsets then cost no instructions.
+  template <typename Element, typename Visit>
+  __device__ void ForEachInRun(const funcs::Planes& planes, const Visit& visit) const {
+    constexpr int kLines = 4;
+    const int count = channels() * launch_.bins.value();
+    std::byte* const run = planes.At(box_, first_channel_);
+    const int lane = threadIdx.x % kWarpThreads;
+#pragma unroll 1
+    for (int at = (threadIdx.x - lane) * kLines + lane; at < count; at += kLines * blockDim.x) {
+      std::byte* const address = Pinned(run + at * sizeof(Element));
+      PHI_UNROLL
+      for (int line = 0; line < kLines * kWarpThreads; line += kWarpThreads) {
+        if (line == 0 || at < count - line) visit(address + line * sizeof(Element), at + line);
+      }
     }
   }
 
   __device__ void Dot(C sum) const {
-    ForEachResult(job_.pooled, [&](const std::byte* address, int at) {
+    ForEachResult<T>(job_.pooled, [&](const std::byte* address, int at) {
       sum += stage_[at] * static_cast<C>(*InGlobalMemory<T>(address));
     });
     for (int distance = kWarpThreads / 2; distance > 0; distance /= 2)

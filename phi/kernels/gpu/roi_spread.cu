@@ -6,8 +6,10 @@
 
 #include "phi/kernels/funcs/functor.h"
 #include "phi/kernels/funcs/word.h"
+#include "phi/kernels/gpu/carries.cuh"
 #include "phi/kernels/gpu/launch.cuh"
 #include "phi/kernels/gpu/roi_patches.cuh"
+#include "phi/kernels/gpu/roi_sparse.h"
 
 namespace phi::inline v1::gpu {
 namespace {
@@ -18,6 +20,7 @@ constexpr int kBatchPatches = kBlockThreads / (2 * kPatchSide);
 // Sums leave two rows at a time. A gap after each cell spreads either order over the banks.
 constexpr int kStagedCells = 2 * kSumsSide;
 constexpr int kStageGap = 2;
+constexpr int kTileCells = kSumsSide * kSumsSide;
 
 struct SpreadLaunch {
   BoxIndex index;
@@ -26,8 +29,9 @@ struct SpreadLaunch {
   // patches.
   int runs;
   int channel_blocks;
-  // A tile with more boxes is left to a second launch, which has 0 here and takes only those.
+  // A tile with more boxes is listed for a second launch. One with 0 here takes only listed tiles.
   int crowd;
+  bool is_sparse;
 };
 
 template <typename C>
@@ -64,7 +68,7 @@ __device__ void WeighPatch(const funcs::RoiJob& job, const BoxIndex& index,
 
 template <bool kSkipsZeros, typename C>
 __device__ void AddBins(const WeighedPatch<C>& patch, const C (&given)[kPatchSide][kPatchSide],
-                        C (&sums)[kSumsSide][kSumsSide]) {
+                        C (&sums)[kTileCells]) {
   const int rows = patch.count[0];
   const int columns = patch.count[1];
   PHI_UNROLL
@@ -85,14 +89,14 @@ __device__ void AddBins(const WeighedPatch<C>& patch, const C (&given)[kPatchSid
     for (int y = 0; y < kSumsSide; ++y) {
       if (kSkipsZeros && down.lane[y] == 0) continue;
       PHI_UNROLL
-      for (int x = 0; x < kSumsSide; ++x) sums[y][x] += down.lane[y] * line[x];
+      for (int x = 0; x < kSumsSide; ++x) sums[y * kSumsSide + x] += down.lane[y] * line[x];
     }
   }
 }
 
 template <typename T, typename C>
 __device__ void AddPatch(const funcs::Planes& pooled, const WeighedPatch<C>& patch,
-                         int64_t channel_offset, C (&sums)[kSumsSide][kSumsSide]) {
+                         int64_t channel_offset, C (&sums)[kTileCells]) {
   T stored[kPatchSide][kPatchSide] = {};
   const std::byte* line = patch.first + channel_offset;
   const int rows = patch.count[0];
@@ -117,6 +121,17 @@ __device__ void AddPatch(const funcs::Planes& pooled, const WeighedPatch<C>& pat
   // Times a weight of 0, a gradient that is not finite would spoil the whole tile.
   __all_sync(~0U, std::isfinite(total)) != 0 ? AddBins<false>(patch, given, sums)
                                              : AddBins<true>(patch, given, sums);
+}
+
+// Lets `change` index the sums freely, though they stay in registers.
+template <typename C, typename Change>
+__device__ void InMemory(C (&sums)[kTileCells], const Change& change) {
+  C copy[kTileCells];
+  PHI_UNROLL
+  for (int i = 0; i < kTileCells; ++i) copy[i] = sums[i];
+  change(copy);
+  PHI_UNROLL
+  for (int i = 0; i < kTileCells; ++i) sums[i] = copy[i];
 }
 
 // Adds up the warps that shared a run of channels, and stores two rows in the map's own order.
@@ -161,38 +176,47 @@ __global__ void __launch_bounds__(kBlockThreads, sizeof(T) == 8 ? 1 : 2)
     SpreadRegionsKernel(const __grid_constant__ funcs::RoiJob job,
                         const __grid_constant__ SpreadLaunch launch) {
   using C = funcs::ComputeType<T>;
-  __shared__ PatchWalker<kPatchSide> walker;
+  __shared__ PatchWalker walker;
   __shared__ funcs::RoiTile tile;
   __shared__ union {
     WeighedPatch<C> patches[kBatchPatches];
     C stage[kWarps * kStagedCells * (kWarpThreads + kStageGap)];
   } shared;
-  const bool takes_crowds = launch.crowd == 0;
+  const bool takes_list = launch.crowd == 0;
+  if (!launch.is_sparse) WaitForKernelAhead();
   const auto tiles =
-      static_cast<uint32_t>(takes_crowds ? *launch.index.crowded : launch.tiling.count());
-  const int run_threads = launch.runs * kWarpThreads;
-  const int run_shift = __ffs(run_threads) - 1;
-  const int way = threadIdx.x >> run_shift;
+      static_cast<uint32_t>(takes_list ? *launch.index.listed : launch.tiling.count());
+  const uint32_t items = tiles * launch.channel_blocks;
 
-  for (uint32_t item = blockIdx.x; item < tiles * launch.channel_blocks; item += gridDim.x) {
-    const int number = takes_crowds ? launch.index.crowded[1 + item % tiles] : item % tiles;
+  for (uint32_t item = blockIdx.x; item < items; item += gridDim.x) {
+    const int number = takes_list ? launch.index.listed[1 + item % tiles] : item % tiles;
     const int first_channel = item / tiles * launch.runs * kWarpThreads;
+    // The last block of channels may need fewer runs.
+    const int run_shift =
+        32 -
+        __clz(min(max(job.channels - first_channel, kWarpThreads), launch.runs * kWarpThreads) - 1);
+    const int run_threads = 1 << run_shift;
+    const int runs = run_threads / kWarpThreads;
+    const int way = threadIdx.x >> run_shift;
     __syncthreads();
     if (threadIdx.x == 0) tile = launch.tiling.At(job, number);
     __syncthreads();
-    if (!takes_crowds && launch.crowd < job.boxes &&
+    if (!takes_list && launch.crowd < job.boxes &&
         walker.CountBoxes(job, launch.index, tile) > launch.crowd) {
-      // The order of this list changes no result.
-      if (threadIdx.x == 0 && first_channel == 0)
-        launch.index.crowded[1 + atomicAdd(launch.index.crowded, 1)] = number;
+      if (threadIdx.x == 0 && first_channel == 0) launch.index.List(number);
       continue;
     }
 
-    C sums[kSumsSide][kSumsSide] = {};
+    C sums[kTileCells] = {};
+    Carries<C, kTileCells> carries;
+    constexpr PatchShape kShape = {kPatchSide, kPatchSide};
     const bool has_bad_box = walker.template ForEachBatch<kBatchPatches>(
-        job, launch.index, tile, [&](int first, int count) {
+        job, launch.index, tile, kShape, [&](int first, int count) {
+          if (carries.IsDueAfter(count, kMaxSerialPatches))
+            InMemory(sums, [&](C* copy) { carries.Take({copy, kTileCells}); });
           if (const int own = threadIdx.x / (2 * kPatchSide); own < count)
-            WeighPatch(job, launch.index, tile, walker.At(first + own), &shared.patches[own]);
+            WeighPatch(job, launch.index, tile, walker.At(first + own, kShape),
+                       &shared.patches[own]);
           __syncthreads();
           const int channel = first_channel + (threadIdx.x & (run_threads - 1));
           if (channel / kWarpThreads * kWarpThreads >= job.channels) return;
@@ -201,20 +225,22 @@ __global__ void __launch_bounds__(kBlockThreads, sizeof(T) == 8 ? 1 : 2)
           for (int own = way; own < count; own += kBlockThreads >> run_shift)
             AddPatch<T>(job.pooled, shared.patches[own], offset, sums);
         });
+    if (carries.has_any()) InMemory(sums, [&](C* copy) { carries.GiveBack({copy, kTileCells}); });
+    WaitForKernelAhead();
 
     PHI_UNROLL
     for (int row = 0; row < kSumsSide; row += kStagedCells / kSumsSide) {
       PHI_UNROLL
       for (int cell = 0; cell < kStagedCells; ++cell)
         shared.stage[(way * kStagedCells + cell) * (run_threads + kStageGap) +
-                     (threadIdx.x & (run_threads - 1))] =
-            sums[row + cell / kSumsSide][cell % kSumsSide];
+                     (threadIdx.x & (run_threads - 1))] = sums[row * kSumsSide + cell];
       __syncthreads();
-      StoreRows<T>(job, tile, launch.runs, first_channel, tile.cells[0].begin + row, shared.stage,
+      StoreRows<T>(job, tile, runs, first_channel, tile.cells[0].begin + row, shared.stage,
                    has_bad_box ? std::numeric_limits<C>::quiet_NaN() : 0);
       __syncthreads();
     }
   }
+  if (blockIdx.x == 0) WaitForKernelAhead();
 }
 
 }  // namespace
@@ -231,18 +257,23 @@ void SpreadRegions(const GPUContext& context, const RoiJob& job) {
   if (gpu::CheckedBlocks(tiles * all_runs) == 0) return;
 
   const Routing routing(context.route_probe());
+  launch.is_sparse = gpu::IsSparse(job, routing);
   const int64_t resident = 2 * context.multiprocessor_count();
   const auto run = [&](int64_t most_blocks) {
     launch.channel_blocks = static_cast<int>(CeilDiv(all_runs, launch.runs));
     VisitFloating(job.dtype, [&]<typename T>(std::type_identity<T>) {
-      gpu::Launch(context, gpu::SpreadRegionsKernel<T>,
-                  std::min(tiles * launch.channel_blocks, most_blocks), job, launch);
+      gpu::LaunchEarly(context, gpu::SpreadRegionsKernel<T>,
+                       std::min(tiles * launch.channel_blocks, most_blocks), job, launch);
     });
   };
   launch.runs = static_cast<int>(std::bit_ceil<uint32_t>(std::min(all_runs, gpu::kWarps)));
   while (launch.runs > 1 && !routing.act_large() &&
          tiles * CeilDiv(all_runs, launch.runs) < resident)
     launch.runs /= 2;
+  if (launch.is_sparse) {
+    gpu::ListAndClear(context, job, launch.index, launch.tiling);
+    return run(resident);
+  }
   const int64_t share = int64_t{job.boxes} * CeilDiv(all_runs, launch.runs) / gpu::kCrowdShare;
   const int64_t crowd = routing.act_large() ? 2 : std::max<int64_t>(gpu::kCrowdBoxes, share);
   launch.crowd = static_cast<int>(launch.runs == 1 || crowd >= job.boxes ? job.boxes + 1 : crowd);

@@ -112,8 +112,8 @@ inline constexpr int kBlockBins = 64;
 inline constexpr int kBlockChannels = 64;
 // Weighted bins gain 10 to 15% from small blocks, and a maximum loses 5%.
 constexpr int PoolingThreads(bool is_max) { return is_max ? 256 : 128; }
-// Copying features to channels-last pays once there is a bin for every 3 or 4 cells.
-inline constexpr int64_t kPackingCellsABin = 4;
+// Copying features to channels-last pays once there is a bin for every so many cells.
+constexpr int PackingCellsABin(bool has_channels_last) { return has_channels_last ? 2 : 4; }
 // So much of that copy is made at a time. Pieces that fit in L2 are slower.
 inline constexpr int64_t kPackedBytes = 256 << 20;
 // A gradient's tile is this many cells a side, each a register of a thread.
@@ -123,10 +123,20 @@ inline constexpr int kPatchSide = 4;
 // A tile is crowded if more than so many boxes touch it, and more than one in so many of all.
 inline constexpr int kCrowdBoxes = 64;
 inline constexpr int kCrowdShare = 16;
-// A maximum's gradient: the sums of one warp, the blocks to aim at for each multiprocessor, and the
-// bins that a thread has in flight. Twice the sums cost 12 to 17%.
-inline constexpr int kWarpSumsBytes = 2 << 10;
-inline constexpr int kScatterBlocks = 6;
-inline constexpr int kScatterSteps = 8;
+// A gradient is cleared first if it has more cells than this for each box, and is large enough to
+// hide two more launches.
+inline constexpr int64_t kSparseCellsABox = 2048;
+inline constexpr int64_t kFewestSparseBytes = 16 << 20;
+// Bounds the rounding error of a gradient's running sums.
+inline constexpr int kMaxSerialPatches = 2048;
+// A maximum's gradient: the most and fewest sums of a block, of which four fit a multiprocessor;
+// the blocks to aim at for each multiprocessor; and the patches that a warp has in flight.
+inline constexpr int kTileSumsBytes = 36 << 10;
+inline constexpr int64_t kFewestTileCells = 64;
+constexpr int ScatterBlocks(bool by_channel) { return by_channel ? 8 : 2; }
+inline constexpr int kTurnPatches = 2;
+// Below these, too many of a warp's threads would have no channel, or no bin.
+inline constexpr int kFewestLaneChannels = 8;
+inline constexpr int kFewestLaneBins = 16;
 
 }  // namespace phi::inline v1::gpu
