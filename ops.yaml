@@ -191,6 +191,346 @@
   inplace: (out_grad -> x_grad)
   doc: out_grad with zeros in the replaced slice, and that slice summed to the shape of values.
 
+# Joining and splitting
+
+- op: concat
+  args: (Tensor[] x, Scalar axis = 0)
+  output: Tensor(out)
+  dtypes: all
+  kernel:
+    source: phi/kernels/join.h
+  backward: concat_grad
+  doc: The tensors side by side along axis.
+
+- backward_op: concat_grad
+  args: (Tensor[] x, Tensor out_grad, Scalar axis = 0)
+  output: Tensor[](x_grad){x.size()}
+  dtypes: all
+  no_need_buffer: x
+  doc: out_grad cut into the shapes of x.
+
+- op: stack
+  args: (Tensor[] x, int axis = 0)
+  output: Tensor(out)
+  dtypes: all
+  kernel:
+    source: phi/kernels/join.h
+  backward: stack_grad
+  doc: Tensors of one shape along a new axis.
+
+- backward_op: stack_grad
+  args: (Tensor[] x, Tensor out_grad, int axis = 0)
+  output: Tensor[](x_grad){x.size()}
+  dtypes: all
+  no_need_buffer: x
+  doc: Each step of out_grad along axis.
+
+- op: split
+  args: (Tensor x, IntArray sections, Scalar axis = 0)
+  output: Tensor[](out){sections.size()}
+  dtypes: all
+  kernel:
+    param: [x, axis]
+    source: phi/kernels/join.h
+  backward: split_grad
+  doc: Copies of pieces of x with these lengths along axis. One may be -1, for the rest.
+
+- backward_op: split_grad
+  args: (Tensor[] out_grad, Scalar axis = 0)
+  output: Tensor(x_grad)
+  dtypes: all
+  doc: The gradients side by side along axis.
+
+- op: split_with_num
+  args: (Tensor x, int num, Scalar axis = 0)
+  output: Tensor[](out){num}
+  dtypes: all
+  kernel:
+    param: [x, axis]
+    source: phi/kernels/join.h
+  backward: split_with_num_grad
+  doc: Copies of num equal pieces of x along axis.
+
+- backward_op: split_with_num_grad
+  args: (Tensor[] out_grad, Scalar axis = 0)
+  output: Tensor(x_grad)
+  dtypes: all
+  infer_meta:
+    func: SplitGradInferMeta
+  doc: The gradients side by side along axis.
+
+- op: unstack
+  args: (Tensor x, int axis = 0, int num = 0)
+  output: Tensor[](out){x.dims()[axis]}
+  dtypes: all
+  kernel:
+    param: [x, axis]
+    source: phi/kernels/join.h
+  backward: unstack_grad
+  doc: A copy of each step of x along axis. If num is not 0, it must be their number.
+
+- backward_op: unstack_grad
+  args: (Tensor[] out_grad, int axis = 0)
+  output: Tensor(x_grad)
+  dtypes: all
+  doc: The gradients along a new axis.
+
+- op: add_n
+  args: (Tensor[] inputs)
+  output: Tensor(out)
+  dtypes: all
+  kernel:
+    source: phi/kernels/join.h
+  backward: add_n_grad
+  doc: The sum of tensors of one shape, rounded once.
+
+- backward_op: add_n_grad
+  args: (Tensor[] inputs, Tensor out_grad)
+  output: Tensor[](inputs_grad){inputs.size()}
+  dtypes: all
+  no_need_buffer: inputs
+  kernel:
+    param: [out_grad]
+  doc: A copy of out_grad for each input.
+
+# Reordering, repeating and padding
+
+- op: transpose
+  args: (Tensor x, int[] perm)
+  output: Tensor(out)
+  dtypes: all
+  kernel:
+    source: phi/kernels/rearrange.h
+  backward: transpose_grad
+  doc: A contiguous copy of x whose axis i is the axis perm[i] of x.
+
+- backward_op: transpose_grad
+  args: (Tensor out_grad, int[] perm)
+  output: Tensor(x_grad)
+  dtypes: all
+  doc: out_grad with the transposition undone.
+
+- op: flip
+  args: (Tensor x, int[] axis)
+  output: Tensor(out)
+  dtypes: all
+  kernel:
+    source: phi/kernels/rearrange.h
+  backward: flip_grad
+  doc: A copy of x that is reversed along each of these axes.
+
+- backward_op: flip_grad
+  args: (Tensor out_grad, int[] axis)
+  output: Tensor(x_grad)
+  dtypes: all
+  infer_meta:
+    func: FlipInferMeta
+  doc: out_grad reversed along the same axes.
+
+- op: expand
+  args: (Tensor x, IntArray shape = {})
+  output: Tensor(out)
+  dtypes: all
+  kernel:
+    param: [x]
+    source: phi/kernels/rearrange.h
+  backward: expand_grad
+  doc: A copy of x broadcast to shape, in which -1 keeps an axis's length.
+
+- backward_op: expand_grad
+  args: (Tensor x, Tensor out_grad, IntArray shape = {})
+  output: Tensor(x_grad)
+  dtypes: all
+  no_need_buffer: x
+  kernel:
+    param: [out_grad]
+  doc: out_grad summed to the shape of x.
+
+- op: tile
+  args: (Tensor x, IntArray repeat_times = {})
+  output: Tensor(out)
+  dtypes: all
+  kernel:
+    param: [x]
+  backward: tile_grad
+  doc: x repeated along each axis. The shorter of its shape and repeat_times gets 1s in front.
+
+- backward_op: tile_grad
+  args: (Tensor x, Tensor out_grad, IntArray repeat_times = {})
+  output: Tensor(x_grad)
+  dtypes: all
+  no_need_buffer: x
+  kernel:
+    param: [out_grad]
+  doc: The sum of the tiles of out_grad.
+
+- op: pad
+  args: (Tensor x, int[] paddings, Scalar pad_value = 0)
+  output: Tensor(out)
+  dtypes: all
+  kernel:
+    source: phi/kernels/rearrange.h
+  backward: pad_grad
+  doc: x in a border of pad_value. paddings has the lengths before and after each axis in turn.
+
+- backward_op: pad_grad
+  args: (Tensor out_grad, int[] paddings, Scalar pad_value = 0)
+  output: Tensor(x_grad)
+  dtypes: all
+  infer_meta:
+    param: [out_grad, paddings]
+  kernel:
+    param: [out_grad, paddings]
+  doc: out_grad without its border.
+
+- op: arange
+  args: (Scalar start, Scalar end, Scalar step = 1, DataType dtype = DataType::INT64,
+    Place place = CPUPlace())
+  output: Tensor(out)
+  dtypes: numeric
+  infer_meta:
+    param: [start, end, step, dtype]
+  kernel:
+    param: [start, step]
+  doc: >
+    The numbers start + i * step that come before end. In C++ the context decides the device, not
+    place.
+
+# Gathering
+
+- op: gather
+  args: (Tensor x, Tensor index, Scalar axis = 0)
+  output: Tensor(out)
+  dtypes: all
+  backward: gather_grad
+  doc: The steps of x along axis that index names. An index with no axes drops that axis.
+
+- backward_op: gather_grad
+  args: (Tensor x, Tensor index, Tensor out_grad, Scalar axis = 0)
+  output: Tensor(x_grad)
+  dtypes: all
+  no_need_buffer: x
+  kernel:
+    param: [index, out_grad, axis]
+    data_type: out_grad
+  doc: For each step of x along axis, the sum of those of out_grad that came from it.
+
+- op: index_select
+  args: (Tensor x, Tensor index, int axis = 0)
+  output: Tensor(out)
+  dtypes: all
+  infer_meta:
+    func: GatherInferMeta
+  kernel:
+    source: phi/kernels/gather.h
+  backward: index_select_grad
+  doc: The same as gather.
+
+- backward_op: index_select_grad
+  args: (Tensor x, Tensor index, Tensor out_grad, int axis = 0)
+  output: Tensor(x_grad)
+  dtypes: all
+  no_need_buffer: x
+  infer_meta:
+    func: GatherGradInferMeta
+  kernel:
+    param: [index, out_grad, axis]
+    data_type: out_grad
+  doc: The same as gather_grad.
+
+# Entries of a TensorArray
+
+- op: array_read
+  args: (TensorArray array, Scalar i)
+  output: Tensor(out)
+  dtypes: all
+  entry: i
+  kernel:
+    source: phi/kernels/array.h
+  backward: array_read_grad
+  doc: Copies the entry array[i].
+
+- backward_op: array_read_grad
+  args: (TensorArray array, Tensor out_grad, Scalar i)
+  output: TensorArray(array_grad)
+  dtypes: all
+  no_need_buffer: array
+  kernel:
+    param: [out_grad, i]
+  doc: out_grad at entry i, and zeros shaped like array's elsewhere.
+
+- op: array_read_grad_add
+  args: (TensorArray array_grad, Tensor out_grad, Scalar i)
+  output: TensorArray(out)
+  dtypes: all
+  inplace: (array_grad -> out)
+  entry: i
+  kernel:
+    data_type: out_grad
+    source: phi/kernels/array.h
+  doc: Adds out_grad to entry i of array_grad, in which an unwritten entry counts as zeros.
+
+- op: array_write
+  args: (TensorArray array, Tensor x, Scalar i)
+  output: TensorArray(out)
+  dtypes: all
+  no_need_buffer: array
+  inplace: (array -> out)
+  entry: i
+  infer_meta:
+    param: [array, x]
+  kernel:
+    data_type: x
+    source: phi/kernels/array.h
+  backward: array_write_grad
+  doc: array with a copy of x as its entry i. It grows if it must, with unwritten entries.
+
+- backward_op: array_write_grad
+  args: (Tensor x, TensorArray out_grad, Scalar i)
+  output: TensorArray(array_grad), Tensor(x_grad)
+  dtypes: all
+  no_need_buffer: x
+  inplace: (out_grad -> array_grad)
+  entry: i
+  kernel:
+    param: [out_grad, i]
+    data_type: x
+  doc: out_grad with entry i unwritten; and that entry, or zeros if it has none.
+
+- op: array_length
+  args: (TensorArray x)
+  output: Tensor(out)
+  dtypes: int64
+  no_need_buffer: x
+  infer_meta:
+    param: []
+  kernel:
+    data_type: DataType::INT64
+    source: phi/kernels/array.h
+  doc: The number of entries, in the shape [1].
+
+- op: array_to_tensor
+  args: (TensorArray x, int axis = 0, bool use_stack = false)
+  output: Tensor(out), Tensor(out_index)
+  dtypes: all
+  intermediate: out_index
+  kernel:
+    param: [x, axis]
+    source: phi/kernels/join.h
+  backward: tensor_to_array
+  doc: >
+    The entries concatenated or stacked along axis; and as int32, each one's own length along that
+    axis, or 1 if it has no such axis.
+
+- backward_op: tensor_to_array
+  args: (TensorArray x, Tensor out_grad, int axis = 0, bool use_stack = false)
+  output: TensorArray(x_grad)
+  dtypes: all
+  no_need_buffer: x
+  kernel:
+    param: [out_grad, axis]
+  doc: out_grad cut into the shapes of the entries of x.
+
 # Arithmetic
 
 - op: add

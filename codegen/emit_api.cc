@@ -5,9 +5,15 @@
 namespace phi_codegen {
 namespace {
 
-std::string ResultType(const Op& op) {
-  const std::string types =
-      Join(op.outputs, ", ", [](const Output& output) { return output.type->cpp_result; });
+// An array that is edited in place is returned by reference, since a copy would cost its length.
+std::string ResultType(const Op& op, const Output& output, bool in_place) {
+  return fmt::format("{}{}", output.type->cpp_result,
+                     in_place && op.IsTouchedAtEntry(output) ? "&" : "");
+}
+
+std::string ResultType(const Op& op, bool in_place) {
+  const std::string types = Join(
+      op.outputs, ", ", [&](const Output& output) { return ResultType(op, output, in_place); });
   return op.outputs.size() == 1 ? types : fmt::format("std::tuple<{}>", types);
 }
 
@@ -25,7 +31,8 @@ std::string Signature(const Op& op, bool in_place, bool with_defaults) {
     if (with_defaults && index >= FirstOmittable(op))
       params += " = " + (arg.default_value ? arg.default_value->cpp : "{}");
   }
-  return fmt::format("{} {}{}({})", ResultType(op), op.name.text(), in_place ? "_" : "", params);
+  return fmt::format("{} {}{}({})", ResultType(op, in_place), op.name.text(), in_place ? "_" : "",
+                     params);
 }
 
 // What the kernel gets for an argument.
@@ -58,11 +65,14 @@ std::string KernelDataType(const Op& op) {
 std::string DeclareOutput(const Op& op, const Output& output, bool in_place) {
   std::string initializer;
   if (in_place && output.overwrites >= 0) initializer = " = " + op.args[output.overwrites].name;
-  if (output.counted_by >= 0) {
+  if (output.counted_along >= 0) {
+    initializer = fmt::format("(OutputCount(\"{}\", {}, {}))", op.name.text(),
+                              op.args[output.counted_by].name, op.args[output.counted_along].name);
+  } else if (output.counted_by >= 0) {
     initializer = fmt::format("(OutputCount(\"{0}\", \"{1}\", {1}))", op.name.text(),
                               op.args[output.counted_by].name);
   }
-  return fmt::format("  {} {}{};\n", output.type->cpp_result, output.name, initializer);
+  return fmt::format("  {} {}{};\n", ResultType(op, output, in_place), output.name, initializer);
 }
 
 std::string Definition(const Op& op, bool in_place) {
@@ -72,11 +82,12 @@ std::string Definition(const Op& op, bool in_place) {
                    return output.type->is_tensor_list() ? fmt::format("PointersTo({})", output.name)
                                                         : "&" + output.name;
                  })});
-  const std::string result = op.outputs.size() == 1
-                                 ? op.outputs[0].name
-                                 : "{" + Join(op.outputs, ", ", [](const Output& output) {
-                                     return "std::move(" + output.name + ")";
-                                   }) + "}";
+  const std::string result =
+      op.outputs.size() == 1
+          ? op.outputs[0].name
+          : "{" + Join(op.outputs, ", ", [](const Output& output) {
+              return fmt::format("std::forward<decltype({0})>({0})", output.name);
+            }) + "}";
   return fmt::format(
       "{} {{\n"
       "  static const KernelSet& kernels_ = KernelFactory::Instance().SelectKernelSet(\"{}\");\n"

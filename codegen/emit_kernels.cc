@@ -36,11 +36,16 @@ std::string PrepareFunction(const Op& op) {
       CamelCase(op.kernel), KernelParams(op, "[[maybe_unused]] "));
   for (const Arg& input : op.args) {
     if (!input.type->is_tensor()) continue;
-    code += fmt::format("  call_.Input(\"{0}\", {0}, {1});\n", input.name,
+    code += fmt::format(op.IsTouchedAtEntry(input)
+                            ? fmt::runtime("  call_.Entry(\"{0}\", {0}, {1}, {2});\n")
+                            : fmt::runtime("  call_.Input(\"{0}\", {0}, {2});\n"),
+                        input.name, op.entry >= 0 ? op.args[op.entry].name : "",
                         FlagsOf(input, input.shape_only, "KernelCall::kShapeOnly"));
   }
   code += fmt::format("  {}\n", DataTypeCheck(op));
-  for (const Output& output : op.outputs) {
+  std::vector<Output> inferred = op.outputs;
+  std::erase_if(inferred, [&](const Output& output) { return op.IsTouchedAtEntry(output); });
+  for (const Output& output : inferred) {
     code += fmt::format(
         output.type->is_one_tensor()
             ? fmt::runtime(
@@ -51,13 +56,15 @@ std::string PrepareFunction(const Op& op) {
   code += fmt::format(
       "  {}({});\n", op.infer_meta,
       CommaList({Join(op.infer_meta_params, ", ", [&](int index) { return op.args[index].name; }),
-                 Join(op.outputs, ", ", [](const Output& output) {
+                 Join(inferred, ", ", [](const Output& output) {
                    return "&" + output.name +
                           (output.type->is_one_tensor() ? "_meta_" : "_inferred_");
                  })}));
   for (const Output& output : op.outputs) {
-    code += fmt::format("  call_.Output(\"{0}\", {0}, {0}_inferred_, {1});\n", output.name,
-                        FlagsOf(output, output.optional, "KernelCall::kOptional"));
+    code += fmt::format(op.IsTouchedAtEntry(output)
+                            ? fmt::runtime("  KernelCall::ExpectArray(\"{0}\", {0}, {1});\n")
+                            : fmt::runtime("  call_.Output(\"{0}\", {0}, {0}_inferred_, {1});\n"),
+                        output.name, FlagsOf(output, output.optional, "KernelCall::kOptional"));
   }
   return code + "  call_.Commit();\n}\n\n";
 }

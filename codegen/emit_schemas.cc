@@ -34,18 +34,19 @@ std::string Schema(const Op& op) {
                        arg.default_value.has_value());
   });
   const std::string outputs = Join(op.outputs, ", ", [&](const Output& output) {
-    return fmt::format("{{\"{}\", TensorKind::{}, {}, {}, {}}}", output.name,
+    return fmt::format("{{\"{}\", TensorKind::{}, {}, {}, {}, {}}}", output.name,
                        output.type->schema_kind, output.optional, output.overwrites,
-                       number(output.counted_by));
+                       number(output.counted_by), number(output.counted_along));
   });
   return fmt::format(
       "    +[]() -> OpSchema {{\n      return {{\"{}\", \"{}\", \"{}\", {},\n              "
       "{{{}}},\n              {{{}}},\n"
-      "              {{{}}},\n              {}, {}, DataType::{}, {}}};\n    }},\n",
+      "              {{{}}},\n              {}, {}, DataType::{}, {}, {}}};\n    }},\n",
       op.name.text(), op.kernel, op.backward.text(),
       Quoted(op.doc) + ", " + Quoted(op.formula_text), inputs, attributes, outputs,
       number(op.dtype_attribute), number(op.dtype_input),
-      op.fixed_dtype != nullptr ? op.fixed_dtype->enumerator : "UNDEFINED", trailing);
+      op.fixed_dtype != nullptr ? op.fixed_dtype->enumerator : "UNDEFINED", trailing,
+      number(op.entry));
 }
 
 }  // namespace

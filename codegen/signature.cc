@@ -68,18 +68,25 @@ void ReadArg(Scanner& scanner, Op* op) {
   op->args.push_back(arg);
 }
 
-int ReadCount(Scanner& scanner, const Op& op) {
+void ReadCount(Scanner& scanner, const Op& op, Output* output) {
   scanner.Expect("{");
-  const Field name = scanner.ExpectName("an argument, as in {x.size()} or {num}");
-  const int index = ArgIndex(op, name);
-  const ArgType& type = *op.args[index].type;
+  const Field name = scanner.ExpectName("an argument, as in {x.size()}, {num} or {x.dims()[axis]}");
+  output->counted_by = ArgIndex(op, name);
+  const ArgType& type = *op.args[output->counted_by].type;
   if (type.is_list) {
     for (const std::string_view token : {".", "size", "(", ")"}) scanner.Expect(token);
-  } else if (type.kind != ValueKind::kInt32 && type.kind != ValueKind::kInt64) {
-    name.Fail(fmt::format("a count must come from a list or an integer, got {}", type.spelling));
+  } else if (type.is_one_tensor() && scanner.Accept(".")) {
+    for (const std::string_view token : {"dims", "(", ")", "["}) scanner.Expect(token);
+    const Field axis = scanner.ExpectName("the attribute that names the axis");
+    output->counted_along = ArgIndex(op, axis);
+    if (!op.args[output->counted_along].type->is_one_integer())
+      axis.Fail("an axis must be an int or an int64_t");
+    scanner.Expect("]");
+  } else if (!type.is_one_integer()) {
+    name.Fail(
+        fmt::format("a count must come from a list, an integer or an axis, got {}", type.spelling));
   }
   scanner.Expect("}");
-  return index;
 }
 
 }  // namespace
@@ -134,7 +141,7 @@ void ReadOutputs(const Field& field, Op* op) {
     CheckNewName(*op, name);
     output.name = name.text();
     output.optional = op->is_gradient;
-    if (output.type->is_tensor_list()) output.counted_by = ReadCount(scanner, *op);
+    if (output.type->is_tensor_list()) ReadCount(scanner, *op, &output);
     op->outputs.push_back(output);
   } while (scanner.Accept(","));
   scanner.ExpectEnd();

@@ -18,7 +18,7 @@ const std::vector<std::string> kEntryKeys = {
     "op",         "backward_op", "forward",  "args",          "output",         "dtypes",
     "infer_meta", "kernel",      "backward", "optional",      "no_need_buffer", "intermediate",
     "inplace",    "doc",         "formula",  "backward_args", "bool_inputs",    "raw",
-    "requires",   "reduce"};
+    "requires",   "reduce",      "entry"};
 
 Field OneName(const Field& field) {
   Scanner scanner(field);
@@ -57,6 +57,8 @@ void ReadFlags(const Entry& entry, Op* op) {
     Arg& input = op->args[InputIndex(*op, name)];
     if (!input.type->is_one_tensor())
       name.Fail("only a Tensor can be optional; pass an empty list instead");
+    if (std::ranges::count(op->outputs, InputIndex(*op, name), &Output::counted_by) > 0)
+      name.Fail("a tensor that gives a count cannot be optional");
     input.optional = true;
   }
   for (const Field& name : entry.Names("no_need_buffer"))
@@ -65,6 +67,17 @@ void ReadFlags(const Entry& entry, Op* op) {
   for (const Field& name : entry.Names("intermediate"))
     op->outputs[OutputIndex(*op, name)].optional = true;
   if (entry.Has("inplace")) ReadInPlace(entry.Text("inplace"), op);
+}
+
+void ReadEntryIndex(const Field& name, Op* op) {
+  op->entry = ArgIndex(*op, name);
+  if (op->args[op->entry].type->cpp != "Scalar") name.Fail("'entry' must name a Scalar");
+  for (const Output& output : op->outputs) {
+    if (output.type->is_tensor_array() && output.overwrites < 0)
+      name.Fail(fmt::format(
+          "with 'entry', the TensorArray '{}' must be paired with an input under 'inplace'",
+          output.name));
+  }
 }
 
 void CheckTrailingInputs(const Entry& entry, const Op& op) {
@@ -162,6 +175,7 @@ Op ReadOp(const Entry& entry) {
   ReadArgs(entry.Text("args"), &op);
   ReadOutputs(entry.Text("output"), &op);
   ReadFlags(entry, &op);
+  if (entry.Has("entry")) ReadEntryIndex(OneName(entry.Text("entry")), &op);
   CheckTrailingInputs(entry, op);
   // Paddle's entries have no dtypes.
   op.dtypes = ResolveDataTypes(entry.Has("dtypes") ? entry.Names("dtypes")

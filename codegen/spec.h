@@ -35,6 +35,8 @@ struct Output {
   // argument whose length or value is a Tensor[] output's length.
   int overwrites = -1;
   int counted_by = -1;
+  // If that is a tensor, the attribute that names the axis to count along.
+  int counted_along = -1;
 };
 
 // One checked entry of ops.yaml.
@@ -64,12 +66,19 @@ struct Op {
   int dtype_input = -1;
   const DataType* fixed_dtype = nullptr;
 
+  // The attribute that names the only entry of its TensorArrays that the op touches, or -1.
+  int entry = -1;
+
   Field backward;
   // Null for a hand-written kernel.
   std::shared_ptr<const Formula> formula;
 
   // A kernel for every dtype only moves bytes, so its body is not instantiated for each.
   bool takes_all_dtypes() const { return dtypes.size() == AllDataTypes().size(); }
+  template <typename Item>
+  bool IsTouchedAtEntry(const Item& item) const {
+    return entry >= 0 && item.type->is_tensor_array();
+  }
   bool has_in_place_form() const {
     return std::ranges::any_of(outputs,
                                [](const Output& output) { return output.overwrites >= 0; });

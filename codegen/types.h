@@ -38,6 +38,10 @@ struct ArgType {
   bool is_tensor() const { return kind == ValueKind::kTensor; }
   bool is_one_tensor() const { return is_tensor() && !is_list; }
   bool is_tensor_list() const { return spelling == "Tensor[]"; }
+  bool is_tensor_array() const { return spelling == "TensorArray"; }
+  bool is_one_integer() const {
+    return !is_list && (kind == ValueKind::kInt32 || kind == ValueKind::kInt64);
+  }
 };
 
 const ArgType& ReadArgType(Scanner& scanner);

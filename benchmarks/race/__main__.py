@@ -10,7 +10,16 @@ from pathlib import Path
 
 import torch
 
-from benchmarks.race import elementwise, reductions, regions, report, segments, slices, timing
+from benchmarks.race import (
+    elementwise,
+    movement,
+    reductions,
+    regions,
+    report,
+    segments,
+    slices,
+    timing,
+)
 from benchmarks.race.case import Sizes
 
 SUITES = {
@@ -22,6 +31,8 @@ SUITES = {
     "segment_shapes": segments.shape_cases,
     "regions": regions.cases,
     "region_shapes": regions.shape_cases,
+    "movement": movement.cases,
+    "small_movement": movement.small_cases,
 }
 
 

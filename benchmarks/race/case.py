@@ -13,6 +13,7 @@ Shape = tuple[int, ...]
 DTYPES = {
     "bool": torch.bool,
     "u8": torch.uint8,
+    "i64": torch.int64,
     "f16": torch.float16,
     "bf16": torch.bfloat16,
     "f32": torch.float32,

@@ -68,12 +68,11 @@ def table(run: Run) -> str:
 
 
 def summary(run: Run) -> str:
-    if not run.large_rows:
-        return f"{run.machine}."
-    over_eager = [row.times["eager"] / row.times[OURS] for row in run.large_rows]
-    over_best = [_best_peer(row) / row.times[OURS] for row in run.large_rows]
+    rows, size = (run.large_rows, "large") if run.large_rows else (run.rows, "small")
+    over_eager = [row.times["eager"] / row.times[OURS] for row in rows]
+    over_best = [_best_peer(row) / row.times[OURS] for row in rows]
     return (
-        f"{run.machine}.\nGeometric means of the {len(over_eager)} large cases: "
+        f"{run.machine}.\nGeometric means of the {len(over_eager)} {size} cases: "
         f"{statistics.geometric_mean(over_eager):.2f}x eager (lowest {min(over_eager):.2f}x), "
         f"{statistics.geometric_mean(over_best):.2f}x the best peer (lowest {min(over_best):.2f}x)."
     )
@@ -105,13 +104,13 @@ def publish(run: Run) -> None:
     """Rewrites the run's section of the performance page. Fresh sizes have their own."""
     key = f"{run.suite}-{run.device}" + ("" if run.seed is None else "-fresh")
     body = f"{summary(run)}\n\n{table(run)}"
-    if run.seed is None:
-        _draw_chart(run, PAGE.parent / "charts" / f"{key}.svg")
-        body += f"\n\n![Each case's speed against the copy rate](charts/{key}.svg)"
-    else:
+    if run.seed is not None:
         body = (
             f"<details><summary>At fresh sizes, seed {run.seed}</summary>\n\n{body}\n\n</details>"
         )
+    elif run.large_rows:
+        _draw_chart(run, PAGE.parent / "charts" / f"{key}.svg")
+        body += f"\n\n![Each case's speed against the copy rate](charts/{key}.svg)"
     section = f"<!-- {key} -->\n{body}\n<!-- end -->"
     page = PAGE.read_text(encoding="utf-8")
     page, found = re.subn(

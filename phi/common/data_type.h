@@ -74,6 +74,10 @@ constexpr bool IsComplex(DataType dtype) {
   return dtype == DataType::COMPLEX64 || dtype == DataType::COMPLEX128;
 }
 
+constexpr bool IsFloat8(DataType dtype) {
+  return dtype == DataType::FLOAT8_E4M3FN || dtype == DataType::FLOAT8_E5M2;
+}
+
 #define PHI_OR_IS(NAME, Type) || dtype == DataType::NAME
 // Of the dtypes that kernels compute with, which leaves out float8.
 constexpr bool IsFloating(DataType dtype) { return false PHI_FOR_EACH_FLOATING_TYPE(PHI_OR_IS); }

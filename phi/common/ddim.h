@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cstdint>
 #include <initializer_list>
@@ -47,6 +48,24 @@ class DDim {
   void push_back(int64_t value) {
     CheckRank(size_ + 1);
     values_[size_++] = value;
+  }
+
+  // The same with one more axis, or one less.
+  DDim With(int axis, int64_t value) const {
+    DDim more = *this;
+    more.push_back(value);
+    std::rotate(&more[axis], &more[size_], &more[size_] + 1);
+    return more;
+  }
+  DDim Without(int axis) const {
+    DDim fewer = *this;
+    std::copy(begin() + axis + 1, end(), &fewer[axis]);
+    --fewer.size_;
+    return fewer;
+  }
+  DDim Picked(DDim axes) const {
+    for (int i = 0; i < axes.size_; ++i) axes[i] = values_[axes[i]];
+    return axes;
   }
 
   bool operator==(const DDim& other) const {

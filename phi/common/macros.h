@@ -8,6 +8,13 @@
 #define PHI_HOST_DEVICE
 #endif
 
+// Gives a kernel the body of another.
+#define PHI_SAME_BODY(Name, Body)            \
+  template <typename... Arguments>           \
+  void Name(const Arguments&... arguments) { \
+    Body(arguments...);                      \
+  }
+
 #ifdef __CUDA_ARCH__
 #define PHI_UNROLL _Pragma("unroll")
 #else

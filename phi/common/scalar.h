@@ -109,4 +109,11 @@ class Scalar {
   bool from_tensor_ = false;
 };
 
+// For an argument that counts or indexes.
+inline int64_t WholeNumber(const char* name, const Scalar& number) {
+  PADDLE_ENFORCE(number.fits<int64_t>() && std::trunc(number.to<double>()) == number.to<double>(),
+                 errors::InvalidArgument("%s must be a whole number, got %s", name, number));
+  return number.to<int64_t>();
+}
+
 }  // namespace phi::inline v1

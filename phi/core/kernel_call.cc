@@ -1,6 +1,7 @@
 #include "phi/core/kernel_call.h"
 
 #include <algorithm>
+#include <span>
 #include <utility>
 
 #include "phi/common/errors.h"
@@ -18,7 +19,7 @@ void KernelCall::ExpectDataType(const char* name, DataType actual, DataType kern
 }
 
 void KernelCall::Input(const char* name, const DenseTensor& tensor, int flags) {
-  objects_.push_back(&tensor);
+  objects_.push_back({{name, -1}, &tensor, false});
   AddInput({name, -1}, tensor, flags);
 }
 
@@ -31,13 +32,13 @@ void KernelCall::Input(const char* name, const std::vector<const DenseTensor*>& 
   for (int64_t entry = 0; entry < std::ssize(tensors); ++entry) {
     PADDLE_ENFORCE_NOT_NULL(tensors[entry],
                             errors::InvalidArgument("%s[%d] must not be null", name, entry));
-    objects_.push_back(tensors[entry]);
+    objects_.push_back({{name, entry}, tensors[entry], false});
     AddInput({name, entry}, *tensors[entry], flags);
   }
 }
 
 void KernelCall::Input(const char* name, const TensorArray& array, int flags) {
-  objects_.push_back(&array);
+  objects_.push_back({{name, -1}, &array, false});
   const DataType dtype = array.dtype();
   for (int64_t entry = 0; entry < std::ssize(array); ++entry) {
     if (array[entry].dtype() == DataType::UNDEFINED) continue;
@@ -46,6 +47,19 @@ void KernelCall::Input(const char* name, const TensorArray& array, int flags) {
                                           name, entry, dtype, array[entry].dtype()));
     AddInput({name, entry}, array[entry], flags);
   }
+}
+
+void KernelCall::Entry(const char* name, const TensorArray& array, const Scalar& i, int flags) {
+  const size_t entry = EntryIndex(i);
+  if (entry >= array.size() || array[entry].dtype() == DataType::UNDEFINED) return;
+  const Name own = {name, static_cast<int64_t>(entry)};
+  objects_.push_back({own, &array[entry], false});
+  AddInput(own, array[entry], flags);
+}
+
+void KernelCall::ExpectArray(const char* name, const TensorArray* output, int flags) {
+  PADDLE_ENFORCE(output != nullptr || (flags & kOptional) != 0,
+                 errors::InvalidArgument("%s must not be null", name));
 }
 
 void KernelCall::AddInput(Name name, const DenseTensor& tensor, int flags) {
@@ -73,11 +87,9 @@ void KernelCall::Output(const char* name, const std::vector<DenseTensor*>& outpu
 }
 
 void KernelCall::Output(const char* name, TensorArray* output, TensorArray& inferred, int flags) {
-  if (output == nullptr) {
-    PADDLE_ENFORCE(flags & kOptional, errors::InvalidArgument("%s must not be null", name));
-    return;
-  }
-  ClaimObject({name, -1}, output);
+  ExpectArray(name, output, flags);
+  if (output == nullptr) return;
+  objects_.push_back({{name, -1}, output, true});
   const DenseTensor unwritten;
   for (int64_t entry = 0; entry < std::ssize(*output); ++entry) {
     const bool kept = entry < std::ssize(inferred);
@@ -95,7 +107,7 @@ void KernelCall::AddOutput(Name name, DenseTensor* output, DenseTensor& inferred
     return;
   }
   if (CheckOutput(name, *output, inferred, flags)) return;
-  ClaimObject(name, output);
+  objects_.push_back({name, output, true});
   new_outputs_.push_back({output, &inferred});
 }
 
@@ -128,12 +140,18 @@ bool KernelCall::CheckOutput(Name name, const DenseTensor& output, const DenseTe
 }
 
 // An object that Commit() will overwrite must not also be an input or another output.
-void KernelCall::ClaimObject(Name name, const void* object) {
-  PADDLE_ENFORCE_EQ(std::find(objects_.begin(), objects_.end(), object), objects_.end(),
-                    errors::InvalidArgument("%s must not overlap another argument, got the same "
-                                            "object for both",
-                                            name.ToString()));
-  objects_.push_back(object);
+void KernelCall::RefuseSharedObjects() {
+  Object* const replaced = std::partition(objects_.begin(), objects_.end(),
+                                          [](const Object& object) { return !object.is_replaced; });
+  const std::span sorted(replaced, objects_.end());
+  std::ranges::sort(sorted, {}, &Object::address);
+  for (const Object& object : objects_) {
+    const auto found = std::ranges::lower_bound(sorted, object.address, {}, &Object::address);
+    PADDLE_ENFORCE(found == sorted.end() || found->address != object.address || &*found == &object,
+                   errors::InvalidArgument(
+                       "%s must not overlap another argument, got the same object for both",
+                       found->name.ToString()));
+  }
 }
 
 void KernelCall::RefuseOverlaps() {
@@ -156,6 +174,7 @@ void KernelCall::RefuseOverlaps() {
 }
 
 void KernelCall::Commit() {
+  if (!new_outputs_.empty() || !new_arrays_.empty()) RefuseSharedObjects();
   if (reuses_memory_) RefuseOverlaps();
   const auto allocate = [&](DenseTensor& tensor) {
     if (tensor.dtype() != DataType::UNDEFINED) context_.Alloc(&tensor, tensor.dtype());

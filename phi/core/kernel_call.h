@@ -26,22 +26,23 @@ inline DataType DataTypeOf(const std::vector<const DenseTensor*>& tensors) {
 template <typename Argument>
 size_t OutputCount(const char* op, const char* name, const Argument& argument) {
   if constexpr (std::is_integral_v<Argument>) {
-    constexpr int64_t kMaxOutputs = 1 << 20;
-    PADDLE_ENFORCE(
-        argument >= 0 && argument <= kMaxOutputs,
-        errors::InvalidArgument("%s: %s must be 0 to %d, got %d", op, name, kMaxOutputs, argument));
-    return argument;
+    try {
+      return CheckedCount(name, argument);
+    } catch (EnforceNotMet& error) {
+      error.AddContext(op);
+      throw;
+    }
   } else {
     return argument.size();
   }
 }
 
-template <typename Tensors>
-auto PointersTo(Tensors& tensors) {
-  std::vector<decltype(tensors.data())> pointers;
-  pointers.reserve(tensors.size());
-  for (auto& tensor : tensors) pointers.push_back(&tensor);
-  return pointers;
+// The same from the length of an axis. InferMeta refuses an axis that is not there.
+inline size_t OutputCount(const char* op, const DenseTensor& tensor, int64_t axis) {
+  const int rank = tensor.dims().size();
+  if (axis < -rank || axis >= rank) return 0;
+  return OutputCount(op, "the length of axis",
+                     tensor.dims()[static_cast<int>(axis < 0 ? axis + rank : axis)]);
 }
 
 // The checks that every generated kernel makes around InferMeta. Nothing changes before Commit(),
@@ -64,6 +65,10 @@ class PHI_API KernelCall {
   void Input(const char* name, const std::optional<DenseTensor>& tensor, int flags = kPlain);
   void Input(const char* name, const std::vector<const DenseTensor*>& tensors, int flags = kPlain);
   void Input(const char* name, const TensorArray& array, int flags = kPlain);
+  // For an op that touches one entry, whatever the array's length. The kernel replaces the entry of
+  // an output itself.
+  void Entry(const char* name, const TensorArray& array, const Scalar& i, int flags = kPlain);
+  static void ExpectArray(const char* name, const TensorArray* output, int flags = kPlain);
 
   // `inferred` holds the shapes and dtypes from InferMeta, and must live until Commit(). An output
   // with memory of that shape is reused, whatever its strides. One of another shape is replaced if
@@ -90,6 +95,11 @@ class PHI_API KernelCall {
     bool in_place;
     ByteRange bytes;
   };
+  struct Object {
+    Name name;
+    const void* address;
+    bool is_replaced;
+  };
   struct NewOutput {
     DenseTensor* output;
     DenseTensor* inferred;
@@ -103,14 +113,14 @@ class PHI_API KernelCall {
   // Returns whether the output's memory can be used as it is.
   bool CheckOutput(Name name, const DenseTensor& output, const DenseTensor& inferred, int flags);
   void AddOutput(Name name, DenseTensor* output, DenseTensor& inferred, int flags);
-  void ClaimObject(Name name, const void* object);
+  void RefuseSharedObjects();
   void RefuseOverlaps();
 
   const DeviceContext& context_;
   SmallVector<Access, 8> accesses_;
   SmallVector<NewOutput, 4> new_outputs_;
   SmallVector<NewArray, 2> new_arrays_;
-  SmallVector<const void*, 8> objects_;
+  SmallVector<Object, 8> objects_;
   bool reuses_memory_ = false;
 };
 

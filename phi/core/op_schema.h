@@ -37,6 +37,8 @@ struct OutputSchema {
   int overwrites;
   // The argument whose length or value is the length of a kTensorList.
   int counted_by;
+  // If `counted_by` is a tensor, the attribute that names the axis whose length it is.
+  int counted_along;
 };
 
 struct OpSchema {
@@ -54,6 +56,9 @@ struct OpSchema {
   DataType fixed_dtype;
   // How many of the last inputs follow the attributes in the op's signature. They are optional.
   int trailing_inputs;
+  // The attribute that names the one entry of its TensorArrays that the op touches. An output
+  // shares its other entries with the input that it overwrites.
+  int entry;
 };
 
 PHI_API std::span<const OpSchema> OpSchemas();

@@ -34,4 +34,36 @@ class TensorArray : public std::vector<DenseTensor> {
   }
 };
 
+// The most tensors in a list that a kernel makes.
+inline constexpr int64_t kMaxListLength = 1 << 20;
+
+inline size_t CheckedCount(const char* name, int64_t count) {
+  PADDLE_ENFORCE(
+      count >= 0 && count <= kMaxListLength,
+      errors::InvalidArgument("%s must be 0 to %d, got %d", name, kMaxListLength, count));
+  return count;
+}
+
+inline size_t EntryIndex(const Scalar& i) {
+  const int64_t index = WholeNumber("i", i);
+  PADDLE_ENFORCE(index >= 0 && index < kMaxListLength,
+                 errors::OutOfRange("i must lie in [0, %d), got %d", kMaxListLength, index));
+  return index;
+}
+
+inline const DenseTensor& WrittenEntry(const char* name, const DenseTensor& entry, int64_t index) {
+  PADDLE_ENFORCE_NE(
+      entry.dtype(), DataType::UNDEFINED,
+      errors::PreconditionNotMet("%s[%d] is needed, but was never written", name, index));
+  return entry;
+}
+
+template <typename Tensors>
+auto PointersTo(Tensors& tensors) {
+  std::vector<decltype(tensors.data())> pointers;
+  pointers.reserve(tensors.size());
+  for (auto& tensor : tensors) pointers.push_back(&tensor);
+  return pointers;
+}
+
 }  // namespace phi::inline v1

@@ -15,6 +15,17 @@ inline void ExpectDataType(const char* name, const MetaTensor& tensor, DataType 
                     errors::InvalidType("%s must be %s, got %s", name, dtype, tensor.dtype()));
 }
 
+inline void ExpectIndexType(const char* name, const MetaTensor& indices) {
+  PADDLE_ENFORCE(indices.dtype() == DataType::INT32 || indices.dtype() == DataType::INT64,
+                 errors::InvalidType("%s must be int32 or int64, got %s", name, indices.dtype()));
+}
+
+inline void ExpectFits(const char* name, const Scalar& value, DataType dtype) {
+  PADDLE_ENFORCE(
+      VisitDataType(dtype, [&]<typename T>(std::type_identity<T>) { return value.fits<T>(); }),
+      errors::InvalidArgument("%s must fit in %s, got %s", name, dtype, value));
+}
+
 inline void ExpectGradient(const MetaTensor& out_grad, DataType dtype, const DDim& dims) {
   ExpectDataType("out_grad", out_grad, dtype);
   ExpectShape("out_grad", out_grad, dims);

@@ -3,6 +3,7 @@
 #include <cmath>
 #include <cstdlib>
 
+#include "phi/infermeta/axis_order.h"
 #include "phi/infermeta/expect.h"
 
 namespace phi::inline v1 {
@@ -80,13 +81,7 @@ void CheckScores(const MetaTensor& scores, const MetaTensor& x, int64_t boxes) {
 
 // Channels-last if `x` is.
 DenseTensorMeta InOrderOf(const MetaTensor& x, DataType dtype, const DDim& dims) {
-  const int innermost = x.dims()[3] > 1 ? 3 : 2;
-  const int64_t channel_stride = std::abs(x.strides()[1]);
-  DenseTensorMeta meta(dtype, dims);
-  if (x.dims()[1] > 1 && x.dims()[innermost] > 1 && channel_stride > 0 &&
-      channel_stride < std::abs(x.strides()[innermost]))
-    meta.strides = {dims[1] * dims[2] * dims[3], 1, dims[1] * dims[3], dims[1]};
-  return meta;
+  return InOrder(HasChannelsLast(x), dtype, dims);
 }
 
 void SetGradient(const MetaTensor& x, MetaTensor x_grad) {

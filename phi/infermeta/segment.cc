@@ -6,14 +6,6 @@
 namespace phi::inline v1 {
 namespace {
 
-// On each side of the axis, and in ranges. The rows have no limit.
-constexpr int64_t kMost = int64_t{1} << 30;
-
-void ExpectIndexType(const char* name, const MetaTensor& indices) {
-  PADDLE_ENFORCE(indices.dtype() == DataType::INT32 || indices.dtype() == DataType::INT64,
-                 errors::InvalidType("%s must be int32 or int64, got %s", name, indices.dtype()));
-}
-
 int64_t CountSegments(const MetaTensor& boundaries) {
   ExpectIndexType("boundaries", boundaries);
   PADDLE_ENFORCE_EQ(boundaries.dims().size(), 1,
@@ -32,18 +24,12 @@ DDim WithLength(const char* name, const MetaTensor& tensor, int64_t axis, int64_
   int64_t after = 1;
   for (int i = 0; i < dims.size(); ++i)
     (i < wrapped ? before : after) *= i == wrapped ? 1 : dims[i];
-  PADDLE_ENFORCE(before <= kMost && after <= kMost,
+  PADDLE_ENFORCE(before <= kMostSegments && after <= kMostSegments,
                  errors::InvalidArgument(
                      "%s must have at most 2^30 elements on each side of axis %d, got the shape %s",
                      name, axis, dims));
   dims[wrapped] = length;
   return dims;
-}
-
-DDim ResultShape(const char* name, const MetaTensor& tensor, int64_t axis, int64_t ranges) {
-  PADDLE_ENFORCE_LE(ranges, kMost,
-                    errors::InvalidArgument("there must be at most 2^30 segments, got %d", ranges));
-  return WithLength(name, tensor, axis, ranges);
 }
 
 DDim ReduceSliceShape(const MetaTensor& data, const MetaTensor& indices, int64_t axis) {
@@ -52,7 +38,7 @@ DDim ReduceSliceShape(const MetaTensor& data, const MetaTensor& indices, int64_t
   PADDLE_ENFORCE(
       dims.size() == 1 || (dims.size() == 2 && dims[1] == 2),
       errors::InvalidArgument("indices must have the shape [n, 2] or [n], got %s", dims));
-  return ResultShape("data", data, axis, CountRanges(dims));
+  return SegmentsShape("data", data, axis, CountRanges(dims));
 }
 
 void CheckPooling(const MetaTensor& x, const MetaTensor& segment_ids, const std::string& pooltype,
@@ -71,6 +57,12 @@ void CheckPooling(const MetaTensor& x, const MetaTensor& segment_ids, const std:
 }
 
 }  // namespace
+
+DDim SegmentsShape(const char* name, const MetaTensor& tensor, int64_t axis, int64_t ranges) {
+  PADDLE_ENFORCE_LE(ranges, kMostSegments,
+                    errors::InvalidArgument("there must be at most 2^30 segments, got %d", ranges));
+  return WithLength(name, tensor, axis, ranges);
+}
 
 void ReduceSliceInferMeta(const MetaTensor& data, const MetaTensor& indices, int64_t axis,
                           MetaTensor* out) {
@@ -91,11 +83,11 @@ void SegmentPoolInferMeta(const MetaTensor& x, const MetaTensor& segment_ids,
     const auto last =
         rows > 0 ? segment_ids.values().Slice(rows - 1, rows).ReadScalar().to<int64_t>() : -1;
     PADDLE_ENFORCE(
-        rows == 0 || (last >= 0 && last < kMost),
+        rows == 0 || (last >= 0 && last < kMostSegments),
         errors::OutOfRange("the last of segment_ids must lie in [0, 2^30), got %d", last));
     num_segments = last + 1;
   }
-  out->set(x.dtype(), ResultShape("x", x, 0, num_segments));
+  out->set(x.dtype(), SegmentsShape("x", x, 0, num_segments));
   summed_ids->set(DataType::INT64, {num_segments, 1});
 }
 
@@ -104,25 +96,25 @@ void SegmentPoolGradInferMeta(const MetaTensor& x, const MetaTensor& segment_ids
                               int64_t num_segments, MetaTensor* x_grad) {
   CheckPooling(x, segment_ids, pooltype, num_segments);
   if (num_segments < 0) num_segments = out_grad.dims().size() > 0 ? out_grad.dims()[0] : 0;
-  ExpectGradient(out_grad, x.dtype(), ResultShape("x", x, 0, num_segments));
+  ExpectGradient(out_grad, x.dtype(), SegmentsShape("x", x, 0, num_segments));
   x_grad->share_meta(x);
 }
 
 void SegmentSoftmaxInferMeta(const MetaTensor& x, const MetaTensor& boundaries, MetaTensor* out) {
-  ResultShape("x", x, 0, CountSegments(boundaries));
+  SegmentsShape("x", x, 0, CountSegments(boundaries));
   out->share_meta(x);
 }
 
 void SegmentSoftmaxGradInferMeta(const MetaTensor& boundaries, const MetaTensor& out,
                                  const MetaTensor& out_grad, MetaTensor* x_grad) {
-  ResultShape("out", out, 0, CountSegments(boundaries));
+  SegmentsShape("out", out, 0, CountSegments(boundaries));
   ExpectGradient(out_grad, out.dtype(), out.dims());
   x_grad->share_meta(out);
 }
 
 void SegmentBroadcastInferMeta(const MetaTensor& values, const MetaTensor& boundaries,
                                int64_t length, MetaTensor* out) {
-  ExpectShape("values", values, ResultShape("values", values, 0, CountSegments(boundaries)));
+  ExpectShape("values", values, SegmentsShape("values", values, 0, CountSegments(boundaries)));
   PADDLE_ENFORCE_GE(length, 0,
                     errors::InvalidArgument("length must not be negative, got %d", length));
   out->set(values.dtype(), WithLength("values", values, 0, length));
@@ -130,7 +122,7 @@ void SegmentBroadcastInferMeta(const MetaTensor& values, const MetaTensor& bound
 
 void SegmentBroadcastGradInferMeta(const MetaTensor& values, const MetaTensor& boundaries,
                                    const MetaTensor& out_grad, MetaTensor* values_grad) {
-  ExpectShape("values", values, ResultShape("out_grad", out_grad, 0, CountSegments(boundaries)));
+  ExpectShape("values", values, SegmentsShape("out_grad", out_grad, 0, CountSegments(boundaries)));
   values_grad->set(out_grad.dtype(), values.dims());
 }
 

@@ -48,10 +48,7 @@ bool IsWritten(const DenseTensor& entry) {
 }
 
 const DenseTensor& SelectedEntry(const char* name, const TensorArray& array, int64_t index) {
-  PADDLE_ENFORCE_NE(
-      array[index].dtype(), DataType::UNDEFINED,
-      errors::PreconditionNotMet("%s[%d] is needed, but was never written", name, index));
-  return array[index];
+  return WrittenEntry(name, array[index], index);
 }
 
 void InferArraySlice(const char* name, const TensorArray& x, AxisSlice slice, TensorArray* out) {
@@ -78,15 +75,14 @@ void InferArrayGrad(const char* name, const TensorArray& x, const TensorArray& o
   PADDLE_ENFORCE_EQ(std::ssize(out_grad), slice.count,
                     errors::InvalidArgument("out_grad must have the slice's %d entries, got %d",
                                             slice.count, out_grad.size()));
-  ShapeLikeArray(x, out_grad.empty() ? x.dtype() : SelectedEntry("out_grad", out_grad, 0).dtype(),
-                 x_grad);
+  ShapeLikeArray(x, out_grad.dtype() == DataType::UNDEFINED ? x.dtype() : out_grad.dtype(), x_grad);
   for (int64_t i = 0; i < slice.count; ++i) {
     const int64_t index = slice.start + i * slice.step;
     const DDim& expected = SelectedEntry(name, *x_grad, index).dims();
-    PADDLE_ENFORCE_EQ(
-        SelectedEntry("out_grad", out_grad, i).dims(), expected,
-        errors::InvalidArgument("out_grad[%d] must have the shape %s of %s[%d], got %s", i,
-                                expected, name, index, out_grad[i].dims()));
+    // An entry with no gradient counts as zeros.
+    PADDLE_ENFORCE(!IsWritten(out_grad[i]) || out_grad[i].dims() == expected,
+                   errors::InvalidArgument("out_grad[%d] must have the shape %s of %s[%d], got %s",
+                                           i, expected, name, index, out_grad[i].dims()));
   }
 }
 

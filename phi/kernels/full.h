@@ -1,15 +1,13 @@
 #pragma once
 
-#include "phi/core/meta_tensor.h"
+#include "phi/infermeta/expect.h"
 #include "phi/kernels/funcs/copy.h"
 
 namespace phi::inline v1 {
 
 inline void FullInferMeta(const IntArray& shape, const Scalar& value, DataType dtype,
                           MetaTensor* out) {
-  PADDLE_ENFORCE(
-      VisitDataType(dtype, [&]<typename T>(std::type_identity<T>) { return value.fits<T>(); }),
-      errors::InvalidArgument("value must fit in %s, got %s", dtype, value));
+  ExpectFits("value", value, dtype);
   out->set(dtype, DDim(std::span(shape.begin(), shape.end())));
 }
 

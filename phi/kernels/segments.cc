@@ -5,7 +5,8 @@
 namespace phi::inline v1::funcs {
 
 Indices IndicesOf(const DenseTensor& list) {
-  return {static_cast<const std::byte*>(list.data()), list.strides()[0] * SizeOf(list.dtype()),
+  return {static_cast<const std::byte*>(list.data()),
+          (list.dims().size() > 0 ? list.strides()[0] : 0) * SizeOf(list.dtype()),
           list.dtype() == DataType::INT64};
 }
 

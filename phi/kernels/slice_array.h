@@ -25,7 +25,8 @@ void ScatterEntries(const Context& dev_ctx, std::span<const DenseTensor> out_gra
   copies.reserve(x_grad->size());
   for (DenseTensor& entry : *x_grad) copies.push_back({&entry, nullptr});
   for (int64_t i = 0; i < slice.count; ++i)
-    copies[slice.start + i * slice.step].source = &out_grad[i];
+    copies[slice.start + i * slice.step].source =
+        out_grad[i].initialized() ? &out_grad[i] : nullptr;
   std::erase_if(copies,
                 [](const funcs::EntryCopy& copy) { return !copy.destination->initialized(); });
   funcs::CopyEntries(dev_ctx, copies);

@@ -5,6 +5,7 @@ import re
 import sys
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Any
 
 
@@ -51,9 +52,10 @@ def describe(array_type: type) -> tuple[str, object]:
     return "", None
 
 
-def default_type(arguments: list[object]) -> Any:
+@lru_cache
+def default_type(*argument_types: type) -> Any:
     """The array type of a call with no arrays: torch's if an argument comes from torch."""
-    if any(type(argument).__module__ == "torch" for argument in arguments):
+    if any(argument.__module__ == "torch" for argument in argument_types):
         return sys.modules["torch"].Tensor
     return importlib.import_module("numpy").ndarray
 
@@ -64,11 +66,13 @@ def check_untracked(value: object) -> None:
         raise ValueError("autograd tracks this tensor, and would not see the call; detach() it")
 
 
+@lru_cache(typed=True)
 def dtype_name(dtype: object) -> str:
     """From "float32", numpy.float32, numpy.dtype("float32") or torch.float32."""
     return (dtype.__name__ if isinstance(dtype, type) else str(dtype)).rpartition(".")[2]
 
 
+@lru_cache(typed=True)
 def gpu_index(place: object) -> int | None:
     """From "cpu", "cuda", "cuda:1" or a torch.device. None is the CPU."""
     parsed = re.fullmatch(r"cpu|(cuda|gpu)(?::(\d+))?", str(place))

@@ -91,7 +91,8 @@ phi::DataType Convert(PyObject* value) {
 
 template <>
 phi::Place Convert(PyObject* value) {
-  const Ref device = Call(HostsFunction("gpu_index").get(), value);
+  static PyObject* const gpu_index = HostsFunction("gpu_index").release();
+  const Ref device = Call(gpu_index, value);
   if (device.get() == Py_None) return phi::CPUPlace();
   return phi::GPUPlace(Convert<int>(device.get()));
 }

@@ -21,9 +21,15 @@ std::unique_ptr<Host> MakeHost(PyObject* type) {
 const Host* Host::OfType(PyObject* type) {
   // Never destroyed, since that would need the GIL. A listed type is kept alive for its address.
   static auto* const hosts = new std::unordered_map<PyObject*, std::unique_ptr<Host>>;
-  if (const auto found = hosts->find(type); found != hosts->end()) return found->second.get();
-  std::unique_ptr<Host> host = MakeHost(type);
-  return hosts->try_emplace(Py_NewRef(type), std::move(host)).first->second.get();
+  static std::pair<PyObject*, const Host*> last;
+  if (type == last.first) return last.second;
+  auto found = hosts->find(type);
+  if (found == hosts->end()) {
+    std::unique_ptr<Host> host = MakeHost(type);
+    found = hosts->try_emplace(Py_NewRef(type), std::move(host)).first;
+  }
+  last = {type, found->second.get()};
+  return last.second;
 }
 
 Ref CapsuleKeywords() {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <memory>
+#include <optional>
 #include <vector>
 
 #include "phi/backends/executor.h"
@@ -20,6 +21,8 @@ struct Borrowed {
   std::vector<Ref> kept;
   // An array's library may reuse its memory at once, so the call must wait for the GPU.
   bool must_wait = false;
+  // Whether torch's forward mode is on, once that has been asked.
+  std::optional<bool> has_duals;
 };
 
 // An array library. The base class serves any that speaks DLPack.
@@ -37,10 +40,9 @@ class Host {
   // A view of the array's memory.
   virtual phi::DenseTensor Import(PyObject* array, Use use, Borrowed* borrowed) const;
 
-  // A new array of the host's, or nothing if we are to allocate it and call Adopt(). It is
-  // contiguous if `strides` is null.
+  // A new array of the host's, or nothing if we are to allocate it and call Adopt().
   virtual Ref Empty(phi::DataType /*dtype*/, const phi::DDim& /*dims*/,
-                    const phi::DDim* /*strides*/, phi::Place /*place*/) const {
+                    const phi::DDim& /*strides*/, phi::Place /*place*/) const {
     return {};
   }
   // The address of an array from Empty().

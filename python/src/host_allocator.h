@@ -41,8 +41,7 @@ class HostAllocator : public phi::Allocator {
   std::shared_ptr<void> AllocateOutput(phi::DataType dtype, const phi::DDim& dims,
                                        const phi::DDim& strides) override {
     const bool was_released = gil_.Acquire();
-    const phi::DDim* permuted = phi::IsContiguous(dims, strides) ? nullptr : &strides;
-    PyObject* array = kept_.emplace_back(host_.Empty(dtype, dims, permuted, place_)).get();
+    PyObject* array = kept_.emplace_back(host_.Empty(dtype, dims, strides, place_)).get();
     std::shared_ptr<void> memory =
         array != nullptr ? std::shared_ptr<void>(host_.AddressOf(array), HeldBy{array})
                          : fallback_.AllocateOutput(dtype, dims, strides);

@@ -20,13 +20,14 @@ class NumpyHost : public Host {
                        false);
   }
 
-  Ref Empty(phi::DataType dtype, const phi::DDim& dims, const phi::DDim* strides,
+  Ref Empty(phi::DataType dtype, const phi::DDim& dims, const phi::DDim& strides,
             phi::Place /*place*/) const override {
     Ref& numpy_dtype = dtypes_[static_cast<int>(dtype)];
     if (numpy_dtype.get() == nullptr)
       numpy_dtype = Call(make_dtype_.get(), Intern(phi::Format("%s", dtype).c_str()).get());
-    if (strides == nullptr) return Call(empty_.get(), ShapeTuple(dims).get(), numpy_dtype.get());
-    phi::DDim bytes = *strides;
+    if (phi::IsContiguous(dims, strides))
+      return Call(empty_.get(), ShapeTuple(dims).get(), numpy_dtype.get());
+    phi::DDim bytes = strides;
     for (int axis = 0; axis < dims.size(); ++axis) bytes[axis] *= phi::SizeOf(dtype);
     return Call(ndarray_.get(), ShapeTuple(dims).get(), numpy_dtype.get(), Py_None,
                 Ref(PyLong_FromLong(0)).get(), ShapeTuple(bytes).get());

@@ -32,6 +32,16 @@ bool IsNumber(PyObject* value) { return Host::Of(value) == nullptr && PyNumber_C
 
 // One tensor argument or output.
 struct Operand {
+  // Keeps the storage of a list that is not huge.
+  void Clear() {
+    constexpr size_t kKeptEntries = 4096;
+    if (tensor.dtype() != phi::DataType::UNDEFINED) tensor = {};
+    list.clear();
+    if (list.capacity() > kKeptEntries) list.shrink_to_fit();
+    items.reset();
+    number.reset();
+  }
+
   DenseTensor tensor;
   phi::TensorArray list;
   // The Python list's entries, as they were when the call began.
@@ -58,12 +68,13 @@ class OpCall {
 
   ~OpCall() {
     for (int slot = 0; slot < binding_.slot_count(); ++slot) {
-      if (!IsAttribute(slot)) frame_->operands[slot] = {};
+      if (!IsAttribute(slot)) frame_->operands[slot].Clear();
     }
     frame_->arguments.Clear();
     frame_->borrowed.kept.clear();
     frame_->borrowed.lead = nullptr;
     frame_->borrowed.must_wait = false;
+    frame_->borrowed.has_duals.reset();
     SpareFrames().push_back(std::move(frame_));
   }
 
@@ -100,6 +111,20 @@ class OpCall {
     return frame_->arguments.attributes()[slot - binding_.first_attribute()];
   }
 
+  bool IsTouchedAtEntry(int slot) const {
+    const int output = slot - binding_.first_output();
+    return schema_.entry >= 0 &&
+           (output >= 0 ? schema_.outputs[output].kind : schema_.inputs[slot].kind) ==
+               TensorKind::kTensorArray;
+  }
+  // The kernel refuses one that is no index.
+  Py_ssize_t EntryIndex() const {
+    const auto& given = schema_.attributes[schema_.entry - binding_.first_attribute()].prototype;
+    const phi::Scalar index =
+        IsGiven(schema_.entry) ? ToScalar(slots_[schema_.entry]) : std::get<phi::Scalar>(given);
+    return index.fits<Py_ssize_t>() ? index.to<Py_ssize_t>() : -1;
+  }
+
   // Errors gain the names of the op and the argument.
   template <typename Visit>
   void ForEachSlot(Visit visit) {
@@ -134,11 +159,14 @@ class OpCall {
   }
 
   const Host* DefaultHost() const {
-    const Ref values(PyList_New(0));
+    static PyObject* const default_type = HostsFunction("default_type").release();
+    int count = 0;
+    for (int slot = 0; slot < binding_.slot_count(); ++slot) count += IsGiven(slot) ? 1 : 0;
+    const Ref types(PyTuple_New(count));
     for (int slot = 0; slot < binding_.slot_count(); ++slot) {
-      if (IsGiven(slot)) PyList_Append(values.get(), slots_[slot]);
+      if (IsGiven(slot)) PyTuple_SetItem(types.get(), --count, PyObject_Type(slots_[slot]));
     }
-    return Host::OfType(Call(HostsFunction("default_type").get(), values.get()).get());
+    return Host::OfType(Ref(PyObject_Call(default_type, types.get(), nullptr)).get());
   }
 
   DenseTensor Import(PyObject* array, Use use) {
@@ -161,8 +189,13 @@ class OpCall {
     PADDLE_ENFORCE(operand.items, errors::InvalidType("expected a list of arrays, got %s",
                                                       TypeNameOf(slots_[slot])));
     operand.list.resize(operand.items->size());
+    const bool is_one_entry = IsTouchedAtEntry(slot);
+    const Py_ssize_t entry = is_one_entry ? EntryIndex() : 0;
+    bool has_dtype = false;
     for (Py_ssize_t i = 0; i < operand.items->size(); ++i) {
-      if ((*operand.items)[i] != Py_None) operand.list[i] = Import((*operand.items)[i], use);
+      if ((*operand.items)[i] == Py_None || (is_one_entry && has_dtype && i != entry)) continue;
+      operand.list[i] = Import((*operand.items)[i], use);
+      has_dtype = true;
     }
   }
 
@@ -193,7 +226,14 @@ class OpCall {
     if (const auto* place = std::get_if<phi::Place>(&AttributeAt(slot))) place_ = *place;
   }
 
-  size_t OutputCount(int counted_by) const {
+  size_t OutputCount(const phi::OutputSchema& output) const {
+    const int counted_by = output.counted_by;
+    if (output.counted_along >= 0) {
+      const phi::Attribute& axis = AttributeAt(output.counted_along);
+      return phi::OutputCount(
+          schema_.name, frame_->operands[counted_by].tensor,
+          std::holds_alternative<int>(axis) ? std::get<int>(axis) : std::get<int64_t>(axis));
+    }
     if (!IsAttribute(counted_by)) return frame_->operands[counted_by].list.size();
     return std::visit(
         [&]<typename T>(const T& value) -> size_t {
@@ -212,17 +252,22 @@ class OpCall {
     if (slots_[slot] == Py_False && output.optional) {
       if (output.kind != TensorKind::kTensorList)
         return frame_->arguments.EmplaceBackOutput(nullptr);
-      return frame_->arguments.EmplaceBackOutputs(
-          std::vector<DenseTensor*>(OutputCount(output.counted_by)));
+      return frame_->arguments.EmplaceBackOutputs(std::vector<DenseTensor*>(OutputCount(output)));
     }
     if (output.kind == TensorKind::kTensor) {
       if (IsGiven(slot)) operand.tensor = Import(slots_[slot], Use::kWrite);
       return frame_->arguments.EmplaceBackOutput(&operand.tensor);
     }
+    if (IsTouchedAtEntry(slot)) {
+      PADDLE_ENFORCE(
+          !IsGiven(slot) || PyList_Check(slots_[slot]),
+          errors::InvalidType("expected a list to change, got %s", TypeNameOf(slots_[slot])));
+      return frame_->arguments.EmplaceBackOutput(&frame_->operands[output.overwrites].list);
+    }
     if (IsGiven(slot)) ImportList(slot, Use::kWrite);
     if (output.kind == TensorKind::kTensorArray)
       return frame_->arguments.EmplaceBackOutput(&operand.list);
-    if (!IsGiven(slot)) operand.list.resize(OutputCount(output.counted_by));
+    if (!IsGiven(slot)) operand.list.resize(OutputCount(output));
     frame_->arguments.EmplaceBackOutputs(phi::PointersTo(operand.list));
   }
 
@@ -289,12 +334,31 @@ class OpCall {
         slots_[slot] == Py_False) {
       return array_of(operand.tensor, slots_[slot]);
     }
+    if (IsTouchedAtEntry(slot)) return EditedList(slot, allocator);
     Ref list(PyList_New(std::ssize(operand.list)));
     for (Py_ssize_t i = 0; i < std::ssize(operand.list); ++i) {
       PyObject* buffer = operand.items && i < operand.items->size() ? (*operand.items)[i] : nullptr;
       PyList_SetItem(list.get(), i, array_of(operand.list[i], buffer).release());
     }
     return list;
+  }
+
+  // The input's own arrays, but for one entry.
+  Ref EditedList(int slot, const HostAllocator& allocator) const {
+    const Operand& input =
+        frame_->operands[schema_.outputs[slot - binding_.first_output()].overwrites];
+    const Py_ssize_t entry = EntryIndex();
+    Ref list(PyList_New(std::ssize(input.list)));
+    for (Py_ssize_t i = 0; i < std::ssize(input.list); ++i) {
+      Ref item =
+          i == entry && input.list[i].initialized()
+              ? allocator.ArrayOf(input.list[i])
+              : Ref::Share(i != entry && i < input.items->size() ? (*input.items)[i] : Py_None);
+      PyList_SetItem(list.get(), i, item.release());
+    }
+    if (!IsGiven(slot)) return list;
+    if (PyList_SetSlice(slots_[slot], 0, PY_SSIZE_T_MAX, list.get()) != 0) throw PythonError();
+    return Ref::Share(slots_[slot]);
   }
 
   const Binding& binding_;

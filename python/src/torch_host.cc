@@ -1,14 +1,14 @@
-#include <dlfcn.h>
 #include <pthread.h>
 
-#include <map>
+#include <string>
 #include <utility>
 
 #include "python/src/dlpack.h"
 #include "python/src/host.h"
+#include "python/src/torch_abi.h"
 
-// torch is reached through Python, DLPack's exchange table and its stable C functions. Nothing here
-// links to it.
+// torch is reached through Python, DLPack's exchange table and functions that are looked up by
+// name. Nothing here links to it.
 namespace phi_python {
 namespace {
 
@@ -19,15 +19,11 @@ class TorchThreads : public phi::Executor {
  public:
   // Null if torch does not export its pool.
   static std::shared_ptr<phi::Executor> Find() {
-    void* library = dlopen("libtorch_cpu.so", RTLD_LAZY | RTLD_NOLOAD);
-    if (library == nullptr) return nullptr;
     auto threads = std::make_shared<TorchThreads>();
-    threads->parallel_for_ =
-        reinterpret_cast<decltype(parallel_for_)>(dlsym(library, "torch_parallel_for"));
-    threads->get_num_threads_ =
-        reinterpret_cast<decltype(get_num_threads_)>(dlsym(library, "torch_get_num_threads"));
-    return threads->parallel_for_ != nullptr && threads->get_num_threads_ != nullptr ? threads
-                                                                                     : nullptr;
+    return FindInTorch("torch_parallel_for", &threads->parallel_for_) &&
+                   FindInTorch("torch_get_num_threads", &threads->get_num_threads_)
+               ? threads
+               : nullptr;
   }
 
   int num_threads() const override {
@@ -63,10 +59,7 @@ class TorchHost : public Host {
   explicit TorchHost(PyObject* torch)
       : Host(Ref()),
         torch_(Ref::Share(torch)),
-        empty_(Attr(torch, "empty")),
         empty_strided_(Attr(torch, "empty_strided")),
-        is_neg_(Attr(Attr(torch, "Tensor").get(), "is_neg")),
-        is_conj_(Attr(Attr(torch, "Tensor").get(), "is_conj")),
         is_grad_enabled_(Attr(torch, "is_grad_enabled")),
         forward_ad_(Ref(PyImport_ImportModule("torch.autograd.forward_ad"))),
         increment_version_(
@@ -82,46 +75,34 @@ class TorchHost : public Host {
   }
 
   phi::DenseTensor Import(PyObject* array, Use use, Borrowed* borrowed) const override {
-    phi::DenseTensor tensor = FromDLTensor(Describe(array), false);
-    if (use == Use::kShape) return tensor;
-    RefuseTracked(array);
-    // These bits are not part of DLPack: the memory holds the value before the operation.
-    if (IsTrue(Call(is_neg_.get(), array)) ||
-        (IsComplex(tensor.dtype()) && IsTrue(Call(is_conj_.get(), array)))) {
-      PADDLE_ENFORCE_EQ(
-          use, Use::kRead,
-          errors::InvalidArgument("a lazily negated or conjugated tensor cannot be written"));
-      tensor = FromDLTensor(
-          Describe(borrowed->kept.emplace_back(PyObject_CallMethod(array, "clone", nullptr)).get()),
-          false);
+    phi::DenseTensor tensor;
+    bool requires_grad = false;
+    if (!abi_.View(array, &tensor, &requires_grad)) {
+      tensor = ThroughDLPack(array, use, borrowed);
+      requires_grad = IsTrue(Attr(array, "requires_grad"));
     }
+    if (use != Use::kShape) RefuseTracked(array, requires_grad, borrowed);
     // So that autograd notices if it had saved this tensor.
     if (use == Use::kWrite) Call(increment_version_.get(), array);
     return tensor;
   }
 
-  Ref Empty(phi::DataType dtype, const phi::DDim& dims, const phi::DDim* strides,
+  Ref Empty(phi::DataType dtype, const phi::DDim& dims, const phi::DDim& strides,
             phi::Place place) const override {
-    const int device = place.is_gpu() ? place.GetDeviceId() : -1;
-    auto keywords = empty_keywords_.find({dtype, device});
-    if (keywords == empty_keywords_.end()) {
-      const std::string name = device < 0 ? "cpu" : "cuda:" + std::to_string(device);
-      Ref made(Py_BuildValue(
-          "{sOsO}", "dtype", Attr(torch_.get(), phi::Format("%s", dtype).c_str()).get(), "device",
-          Ref(PyObject_CallMethod(torch_.get(), "device", "s", name.c_str())).get()));
-      keywords = empty_keywords_.try_emplace({dtype, device}, std::move(made)).first;
-    }
-    if (strides != nullptr) {
-      const Ref layout(PyTuple_Pack(2, ShapeTuple(dims).get(), ShapeTuple(*strides).get()));
-      return Ref(PyObject_Call(empty_strided_.get(), layout.get(), keywords->second.get()));
-    }
-    // torch parses separate sizes faster than a tuple of them.
-    Ref args = ShapeTuple(dims);
-    if (dims.size() == 0) args = Ref(PyTuple_Pack(1, args.get()));
-    return Ref(PyObject_Call(empty_.get(), args.get(), keywords->second.get()));
+    if (Ref tensor = abi_.Empty(dtype, dims, strides, place); tensor.get() != nullptr)
+      return tensor;
+    // This way raises torch's own error, such as that it is out of memory.
+    const std::string device =
+        place.is_gpu() ? "cuda:" + std::to_string(place.GetDeviceId()) : "cpu";
+    const Ref keywords(Py_BuildValue("{sOss}", "dtype",
+                                     Attr(torch_.get(), phi::Format("%s", dtype).c_str()).get(),
+                                     "device", device.c_str()));
+    const Ref layout(PyTuple_Pack(2, ShapeTuple(dims).get(), ShapeTuple(strides).get()));
+    return Ref(PyObject_Call(empty_strided_.get(), layout.get(), keywords.get()));
   }
 
   void* AddressOf(PyObject* fresh) const override {
+    if (void* address = abi_.AddressOf(fresh)) return address;
     const DLTensor described = Describe(fresh);
     return static_cast<std::byte*>(described.data) + described.byte_offset;
   }
@@ -145,13 +126,25 @@ class TorchHost : public Host {
     return described;
   }
 
-  void RefuseTracked(PyObject* array) const {
-    static PyObject* const requires_grad = Intern("requires_grad").release();
+  phi::DenseTensor ThroughDLPack(PyObject* array, Use use, Borrowed* borrowed) const {
+    // These bits are not part of DLPack: the memory holds the value before the operation.
+    if (use != Use::kShape && (IsTrue(Ref(PyObject_CallMethod(array, "is_neg", nullptr))) ||
+                               IsTrue(Ref(PyObject_CallMethod(array, "is_conj", nullptr))))) {
+      PADDLE_ENFORCE_EQ(
+          use, Use::kRead,
+          errors::InvalidArgument("a lazily negated or conjugated tensor cannot be written"));
+      array = borrowed->kept.emplace_back(PyObject_CallMethod(array, "clone", nullptr)).get();
+    }
+    return FromDLTensor(Describe(array), false);
+  }
+
+  void RefuseTracked(PyObject* array, bool requires_grad, Borrowed* borrowed) const {
     static PyObject* const current_level = Intern("_current_level").release();
-    bool tracked =
-        IsTrue(Ref(PyObject_GetAttr(array, requires_grad))) && IsTrue(Call(is_grad_enabled_.get()));
-    if (!tracked &&
-        PyLong_AsLong(Ref(PyObject_GetAttr(forward_ad_.get(), current_level)).get()) >= 0) {
+    bool tracked = requires_grad && IsTrue(Call(is_grad_enabled_.get()));
+    if (!borrowed->has_duals)
+      borrowed->has_duals =
+          PyLong_AsLong(Ref(PyObject_GetAttr(forward_ad_.get(), current_level)).get()) >= 0;
+    if (!tracked && *borrowed->has_duals) {
       tracked =
           Items(
               Ref(PyObject_CallMethod(forward_ad_.get(), "unpack_dual", "(O)", array)).get())[1] !=
@@ -163,16 +156,13 @@ class TorchHost : public Host {
   }
 
   Ref torch_;
-  Ref empty_;
   Ref empty_strided_;
-  Ref is_neg_;
-  Ref is_conj_;
   Ref is_grad_enabled_;
   Ref forward_ad_;
   Ref increment_version_;
   const DLPackExchangeAPI* api_ = nullptr;
   std::shared_ptr<phi::Executor> threads_ = TorchThreads::Find();
-  mutable std::map<std::pair<phi::DataType, int>, Ref> empty_keywords_;
+  TorchAbi abi_{torch_.get()};
 };
 
 }  // namespace

@@ -8,11 +8,16 @@
 #include "phi/kernels/cpu/parallel.h"
 #include "phi/kernels/cpu/transpose.h"
 #include "phi/kernels/funcs/copy_backend.h"
+#include "phi/kernels/funcs/interleaving.h"
 
 namespace phi::inline v1::funcs {
 
 void RunCopy(const CPUContext& context, const CopyJob& job) {
   const Routing routing(context.route_probe());
+  if (!job.has_holes() && routing.Wants(copy_route::kInterleave, job.bytes() > cpu::kTinyBytes)) {
+    const auto parts = AsInterleaving(job, cpu::kMostInterleavedChannels);
+    if (parts && RunInterleaving(context, *parts)) return;
+  }
   const cpu::CopyPlan plan = cpu::PlanCopy(job, routing);
   routing.Record(plan.route, plan.slice ? plan.slice->rank : job.loop.rank);
   if (plan.slice) return RunEigen(context, *plan.slice, job.zeroed);

@@ -1,7 +1,6 @@
 #include "phi/kernels/cpu/copy_loops.h"
 
 #include <algorithm>
-#include <bit>
 #include <cstring>
 
 #include "phi/kernels/cpu/dispatch.h"
@@ -15,6 +14,7 @@
 #include <hwy/highway.h>
 
 #include "phi/kernels/cpu/line_writer-inl.h"
+#include "phi/kernels/cpu/run_moves-inl.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace phi::inline v1::cpu::HWY_NAMESPACE {
@@ -23,21 +23,6 @@ namespace {
 using funcs::CopyJob;
 
 template <int kChunk>
-HWY_INLINE void MoveChunk(std::byte* to, const std::byte* from) {
-  // GCC would move a larger memcpy 16 bytes at a time.
-  if constexpr (kChunk > 16 && HWY_MAX_BYTES > 16) {
-    const hn::CappedTag<uint8_t, kChunk> tag;
-    for (size_t at = 0; at < kChunk; at += hn::Lanes(tag)) {
-      hn::StoreU(hn::LoadU(tag, reinterpret_cast<const uint8_t*>(from) + at), tag,
-                 reinterpret_cast<uint8_t*>(to) + at);
-    }
-  } else {
-    std::memcpy(to, from, kChunk);
-  }
-}
-
-// Copies each run in chunks of kChunk <= run bytes, the last of which overlaps the one before.
-template <int kChunk>
 void CopyRunsBy(std::byte* to, const std::byte* from, Stride stride, int64_t count, int64_t run) {
   if (run == kChunk) {
 #pragma GCC unroll 4
@@ -45,13 +30,8 @@ void CopyRunsBy(std::byte* to, const std::byte* from, Stride stride, int64_t cou
       MoveChunk<kChunk>(to + i * stride[kDst], from + i * stride[kSrc]);
     return;
   }
-  for (int64_t i = 0; i < count; ++i, to += stride[kDst], from += stride[kSrc]) {
-    MoveChunk<kChunk>(to, from);
-    // The stores between the first and the last are aligned.
-    for (int64_t at = kChunk - OffsetInLine(to) % kChunk; at < run - kChunk; at += kChunk)
-      MoveChunk<kChunk>(to + at, from + at);
-    MoveChunk<kChunk>(to + run - kChunk, from + run - kChunk);
-  }
+  for (int64_t i = 0; i < count; ++i, to += stride[kDst], from += stride[kSrc])
+    MoveRun<kChunk>(to, from, run);
 }
 
 void CopyLongRuns(std::byte* to, const std::byte* from, Stride stride, int64_t count, int64_t run) {
@@ -63,7 +43,11 @@ auto RunCopier(int64_t run) {
   constexpr std::array kByChunk = {CopyRunsBy<1>,  CopyRunsBy<2>,  CopyRunsBy<4>, CopyRunsBy<8>,
                                    CopyRunsBy<16>, CopyRunsBy<32>, CopyRunsBy<64>};
   if (run >= kSelfPrefetchingBytes) return CopyLongRuns;
-  return kByChunk[std::bit_width(static_cast<uint64_t>(std::min(run, kCacheLine))) - 1];
+  return kByChunk[ChunkBits(run)];
+}
+
+void CopyRuns(std::byte* to, const std::byte* from, Stride stride, int64_t count, int64_t run) {
+  RunCopier(run)(to, from, stride, count, run);
 }
 
 void Walk(const CopyJob& job, int64_t begin, int64_t end) {
@@ -259,7 +243,7 @@ void Weave(const CopyJob& job, const CopyPlan& plan, int64_t begin, int64_t end)
 
 void Fence() { hwy::FlushStream(); }
 
-constexpr CopyLoops kCopyLoops = {Walk, Weave, CopyRun, Fence};
+constexpr CopyLoops kCopyLoops = {Walk, Weave, CopyRuns, CopyRun, Fence};
 
 }  // namespace
 }  // namespace phi::inline v1::cpu::HWY_NAMESPACE

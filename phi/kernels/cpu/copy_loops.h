@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstddef>
 #include <cstdint>
 
@@ -14,6 +15,9 @@ struct CopyLoops {
   void (*walk)(const funcs::CopyJob& job, int64_t begin, int64_t end);
   // Bytes [begin, end) of job.written(), in address order, holes included.
   void (*weave)(const funcs::CopyJob& job, const CopyPlan& plan, int64_t begin, int64_t end);
+  // `count` runs, at a stride on each side.
+  void (*copy_runs)(std::byte* destination, const std::byte* source, std::array<int64_t, 2> strides,
+                    int64_t count, int64_t run);
   // A null source gives zeros. Streamed stores need a fence before another thread reads them.
   void (*copy_run)(std::byte* destination, const std::byte* source, int64_t bytes, bool stream);
   void (*fence)();

@@ -37,6 +37,19 @@ constexpr int64_t TileSide(int word) { return word == 1 ? 128 : word <= 4 ? 64 :
 // Below this a transposed source is in L1 anyway.
 inline constexpr int64_t kMinTiledBytes = 16 << 10;
 
+// Rows that are joined or split together, in L1.
+inline constexpr int64_t kInterleavedBytes = 16 << 10;
+// A transposition with so few channels is one of those. Up to four are shuffled in registers.
+inline constexpr int kMostInterleavedChannels = 7;
+inline constexpr int kMostZippedParts = 4;
+// A shorter run has too many partial lines to store past the cache.
+inline constexpr int64_t kFewestStreamedBytes = 512;
+// The most rows that a gather prefetches ahead, and what an index costs besides its row.
+inline constexpr int64_t kPickedAhead = 16;
+inline constexpr int64_t kPickCostBytes = 16;
+// Its gradient sorts the indices if rows are this wide.
+inline constexpr int64_t kFewestSortedColumns = 8;
+
 // A block of the widest operand.
 inline constexpr int64_t kBlockBytes = 4096;
 // A streamed output leaves in pieces of a block, and larger ones make reads and writes take turns.

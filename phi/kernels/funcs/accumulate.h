@@ -9,6 +9,24 @@
 // or.
 namespace phi::inline v1::funcs {
 
+// A dtype that adds up the same way: for a complex number, that of its parts.
+constexpr DataType AddableTypeOf(DataType dtype) {
+  switch (dtype) {
+    case DataType::COMPLEX64:
+      return DataType::FLOAT32;
+    case DataType::COMPLEX128:
+      return DataType::FLOAT64;
+    case DataType::UINT16:
+      return DataType::INT16;
+    case DataType::UINT32:
+      return DataType::INT32;
+    case DataType::UINT64:
+      return DataType::INT64;
+    default:
+      return dtype;
+  }
+}
+
 // destination += source, for tensors of one shape and dtype.
 template <typename Context>
 PHI_API void AddInto(const Context& context, const DenseTensor& destination,

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "phi/kernels/funcs/accumulate.h"
+#include "phi/kernels/funcs/add_all.h"
 #include "phi/kernels/funcs/cast.h"
 #include "phi/kernels/funcs/copy.h"
 #include "phi/kernels/funcs/engines.h"
@@ -17,26 +18,13 @@ struct AddIntoFunctor : FunctorShape<ComputeType<T>, 1, T, T, T> {
   }
 };
 
-// Returns a dtype that adds up the same way. A complex number becomes an axis of two reals.
+// A complex number becomes an axis of two reals.
 inline DataType AsAddable(DataType dtype, std::initializer_list<int> operands, OperandLoop* loop) {
   if (IsComplex(dtype)) {
     auto& parts = loop->axes[loop->rank++] = {2, {}};
     for (const int operand : operands) parts.stride[operand] = SizeOf(dtype) / 2;
   }
-  switch (dtype) {
-    case DataType::COMPLEX64:
-      return DataType::FLOAT32;
-    case DataType::COMPLEX128:
-      return DataType::FLOAT64;
-    case DataType::UINT16:
-      return DataType::INT16;
-    case DataType::UINT32:
-      return DataType::INT32;
-    case DataType::UINT64:
-      return DataType::INT64;
-    default:
-      return dtype;
-  }
+  return AddableTypeOf(dtype);
 }
 
 template <typename Context>
@@ -65,7 +53,7 @@ void RunSum(const Context& context, ReduceJob& job, DataType dtype) {
 template <typename Context>
 void SumTo(const Context& context, const DenseTensor& destination, const DenseTensor& source) {
   if (source.numel() == 0) return Zero(context, destination);
-  if (source.dtype() == DataType::FLOAT8_E4M3FN || source.dtype() == DataType::FLOAT8_E5M2) {
+  if (IsFloat8(source.dtype())) {
     const DenseTensor sums = context.Empty(DataType::FLOAT32, destination.dims());
     SumTo(context, sums, CastTo(context, source, DataType::FLOAT32));
     return Cast(context, destination, sums);
@@ -73,6 +61,9 @@ void SumTo(const Context& context, const DenseTensor& destination, const DenseTe
   ReduceJob job = {LoopOver(source.dims(), {}, {&source})};
   Attach(&job.loop, kTotals, destination);
   job.dtype = AsAddable(source.dtype(), {0, kTotals}, &job.loop);
+  if constexpr (Context::kBackend == Backend::GPU) {
+    if (SumAsArrays(context, job)) return;
+  }
   RunSum(context, job, job.dtype);
 }
 

@@ -18,15 +18,16 @@ void Copy(const Context& context, const TensorView& destination, const TensorVie
 
 template <typename Context>
 void CopyIntoZeros(const Context& context, const TensorView& whole, const TensorView& part,
-                   const TensorView& source) {
+                   const TensorView& source, const void* blank) {
   if (part.numel() == whole.numel()) return Copy(context, part, source);
   const std::optional<ByteSpan> memory = DenseMemoryOf(whole);
   if (!memory || part.numel() == 0) {
-    Zero(context, whole);
+    blank != nullptr ? Fill(context, whole, blank) : Zero(context, whole);
     return Copy(context, part, source);
   }
   CopyJob job(part, source);
   job.zeroed = *memory;
+  if (blank != nullptr) job.blank = Repeated(blank, whole.width);
   RunCopy(context, job);
 }
 
@@ -85,7 +86,7 @@ std::vector<std::byte> Encode(std::span<const Scalar> values, DataType dtype) {
 #define PHI_INSTANTIATE_COPY(Context)                                               \
   template void Copy(const Context&, const TensorView&, const TensorView&);         \
   template void CopyIntoZeros(const Context&, const TensorView&, const TensorView&, \
-                              const TensorView&);                                   \
+                              const TensorView&, const void*);                      \
   template void Fill(const Context&, const TensorView&, const void*);               \
   template void Zero(const Context&, const TensorView&);                            \
   template void CopyEntries(const Context&, std::span<const EntryCopy>)

@@ -23,10 +23,11 @@ void CopyUnlessInPlace(const Context& context, const DenseTensor& destination,
   if (destination.data() != source.data()) Copy(context, destination, source);
 }
 
-// Copies into `part`, a slice of `whole`, and clears the rest of `whole`.
+// Copies into `part`, a slice of `whole`, and clears the rest of `whole`. A GPU can put `blank`, an
+// element in host memory, there instead.
 template <typename Context>
 PHI_API void CopyIntoZeros(const Context& context, const TensorView& whole, const TensorView& part,
-                           const TensorView& source);
+                           const TensorView& source, const void* blank = nullptr);
 
 // `element` points at one element in host memory.
 template <typename Context>

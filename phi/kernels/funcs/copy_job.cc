@@ -1,6 +1,6 @@
 #include "phi/kernels/funcs/copy_job.h"
 
-#include "phi/kernels/funcs/word.h"
+#include <cstring>
 
 namespace phi::inline v1::funcs {
 
@@ -36,6 +36,13 @@ CopyJob CopyJob::InWords(int word) const {
   if (job.loop.axes[0].size == 1) job.loop.rank = 0;
   job.loop.axes[job.loop.rank++] = {run / word, {word, word}};
   return job;
+}
+
+Word<kMaxWordBytes> Repeated(const void* element, int width) {
+  Word<kMaxWordBytes> word;
+  for (int at = 0; at < kMaxWordBytes; at += width)
+    std::memcpy(reinterpret_cast<char*>(&word) + at, element, width);
+  return word;
 }
 
 std::optional<ByteSpan> DenseMemoryOf(const TensorView& view) {

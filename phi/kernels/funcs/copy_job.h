@@ -7,6 +7,7 @@
 
 #include "phi/common/macros.h"
 #include "phi/kernels/funcs/strided_loop.h"
+#include "phi/kernels/funcs/word.h"
 
 namespace phi::inline v1::funcs {
 
@@ -17,6 +18,8 @@ inline constexpr std::string_view kEigenBatch = "eigen_batch";
 inline constexpr std::string_view kWeave = "weave";
 inline constexpr std::string_view kShuffle = "shuffle";
 inline constexpr std::string_view kTile = "tile";
+inline constexpr std::string_view kInterleave = "interleave";
+inline constexpr std::string_view kRuns = "runs";
 inline constexpr std::string_view kWalk = "walk";
 }  // namespace copy_route
 
@@ -53,7 +56,11 @@ struct PHI_API CopyJob {
   int64_t run = 0;
   // For a gradient: memory around the destination, whose other bytes become zero.
   ByteSpan zeroed;
+  // On a GPU they may become this instead: an element, repeated.
+  Word<kMaxWordBytes> blank = {};
 };
+
+PHI_API Word<kMaxWordBytes> Repeated(const void* element, int width);
 
 // The memory of a non-empty view, if the view fills it with no gaps in some order of its axes.
 PHI_API std::optional<ByteSpan> DenseMemoryOf(const TensorView& view);

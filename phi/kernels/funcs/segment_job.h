@@ -25,6 +25,9 @@ struct SegmentJob {
   const DenseTensor* per_range;
   bool is_mean = false;
   bool empty_gives_zero = false;
+  // For a plain sum, the ranges may count places in this list of rows. On the CPU the input is then
+  // contiguous.
+  const int32_t* order = nullptr;
 };
 
 // A program whose last input has one row for each range says so with kLastInputIsPerRange.

@@ -22,6 +22,20 @@ struct TensorView {
 
   int64_t numel() const { return product(dims); }
 
+  TensorView Narrowed(int axis, int64_t start, int64_t length) const {
+    TensorView view = *this;
+    view.dims[axis] = length;
+    if (view.numel() > 0) view.data += start * strides[axis] * width;
+    return view;
+  }
+
+  // One of each element's parts, if it is seen as several of a narrower dtype.
+  TensorView PartAs(DataType narrower, int part) const {
+    TensorView view(data + int64_t{part} * SizeOf(narrower), {narrower, dims, strides});
+    for (int axis = 0; axis < dims.size(); ++axis) view.strides[axis] *= width / view.width;
+    return view;
+  }
+
   // Lines up the last axes. Axes that are missing or have length 1 get stride 0.
   TensorView BroadcastTo(const DDim& target) const {
     TensorView view = *this;

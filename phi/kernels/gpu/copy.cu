@@ -1,10 +1,13 @@
 #include "phi/kernels/funcs/copy.h"
 
 #include <algorithm>
+#include <array>
+#include <bit>
 #include <cstring>
 
 #include "phi/kernels/funcs/copy_backend.h"
 #include "phi/kernels/funcs/index_walker.h"
+#include "phi/kernels/funcs/interleaving.h"
 #include "phi/kernels/funcs/rank_switch.h"
 #include "phi/kernels/gpu/copy_plan.h"
 #include "phi/kernels/gpu/launch.cuh"
@@ -73,13 +76,26 @@ __global__ void __launch_bounds__(kBlockThreads)
 
 void RunCopy(const GPUContext& context, const CopyJob& job) {
   const Routing routing(context.route_probe());
+  if (!job.has_holes() &&
+      routing.Wants(copy_route::kInterleave, job.loop.count() > gpu::kSmallCopyWords)) {
+    const auto parts = AsInterleaving(job, gpu::kMostInterleavedChannels);
+    if (parts && RunInterleaving(context, *parts)) return;
+  }
   gpu::PlanCopy(job, routing, [&](const CopyJob& piece, const gpu::CopyPlan& plan) {
     routing.Record(plan.route, plan.slice ? plan.slice->rank : piece.loop.rank);
-    if (plan.slice) return RunEigen(context, *plan.slice, piece.zeroed);
+    ByteSpan zeroed = piece.zeroed;
+    if (!plan.weave && std::ranges::any_of(piece.blank.lane, std::identity())) {
+      const DataType words =
+          std::array{DataType::UINT8, DataType::UINT16, DataType::UINT32, DataType::UINT64,
+                     DataType::COMPLEX128}[std::countr_zero<uint64_t>(piece.run)];
+      Fill(context, {zeroed.begin, {words, {zeroed.size() / piece.run}}}, &piece.blank);
+      zeroed = {};
+    }
+    if (plan.slice) return RunEigen(context, *plan.slice, zeroed);
     if (plan.weave) {
       PHI_WIDTH_SWITCH(piece.run, kWord, RunWeave<kWord>(context, *plan.weave));
     } else {
-      ZeroBytes(context, piece.zeroed);
+      ZeroBytes(context, zeroed);
       if (plan.tiles) return gpu::Transpose(context, *plan.tiles);
       PHI_WIDTH_SWITCH(piece.run, kWord, RunWalk<Word<kWord>>(context, piece.loop));
     }
@@ -93,16 +109,14 @@ void ZeroBytes(const GPUContext& context, ByteSpan memory) {
 }
 
 void RunFill(const GPUContext& context, const TensorView& destination, const void* element) {
-  std::byte repeated[kMaxWordBytes];
-  for (int at = 0; at < kMaxWordBytes; at += destination.width)
-    std::memcpy(repeated + at, element, destination.width);
+  const Word<kMaxWordBytes> repeated = Repeated(element, destination.width);
   const CopyJob job(destination, destination);
   const int word = job.WidestWord();
   ForEachPiece(job.InWords(word).loop, gpu::LaunchSteps(Routing(context.route_probe())),
                [&](StridedLoop<2> piece) {
                  piece.base[kSrc] = nullptr;
                  PHI_WIDTH_SWITCH(word, kWord, Word<kWord> fill;
-                                  std::memcpy(&fill, repeated, kWord);
+                                  std::memcpy(&fill, &repeated, kWord);
                                   RunWalk(context, piece, fill));
                });
 }

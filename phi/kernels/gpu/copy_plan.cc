@@ -99,6 +99,7 @@ std::optional<Weave> PlanWeave(const CopyJob& job) {
   weave.destination = job.loop.base[kDst];
   weave.source = job.loop.base[kSrc];
   weave.readable = job.Extent(kSrc);
+  weave.blank = job.blank;
   weave.word = word;
   weave.has_holes = job.has_holes();
   weave.rank = job.loop.rank;
@@ -124,6 +125,19 @@ std::optional<Weave> PlanWeave(const CopyJob& job) {
                         static_cast<uint32_t>(along.size), along.stride[kSrc]};
   }
   return weave;
+}
+
+// In the destination's order, a source that outgrows the cache would be fetched for each repeat.
+std::optional<CopyJob> WithRepeatsTogether(const CopyJob& in_words) {
+  const funcs::StridedLoop<2>& loop = in_words.loop;
+  if (in_words.run != funcs::kMaxWordBytes || loop.rank < 3 || loop.axes[0].stride[kSrc] != 0 ||
+      loop.inner().size * in_words.run < kRepeatedRowBytes ||
+      in_words.Extent(kSrc).size() < kRepeatedSourceBytes)
+    return std::nullopt;
+  CopyJob job = in_words;
+  std::stable_partition(job.loop.axes.begin(), job.loop.axes.begin() + loop.rank - 1,
+                        [](const auto& axis) { return axis.stride[kSrc] != 0; });
+  return job;
 }
 
 CopyPlan PlanLaunch(const CopyJob& job, const funcs::Routing& routing, bool may_weave) {
@@ -158,6 +172,10 @@ void PlanCopy(const CopyJob& job, const funcs::Routing& routing,
   const CopyJob whole = job.InWords(job.WidestWord());
   const bool may_weave = whole.is_sequential() && routing.Wants(route::kWeave, true);
   const int64_t steps = may_weave ? whole.Extent(kDst).size() / whole.run : whole.loop.count();
+  if (steps <= LaunchSteps(routing) && routing.Wants(route::kWalk, true)) {
+    if (const auto reordered = WithRepeatsTogether(whole))
+      return run(*reordered, {.route = route::kWalk});
+  }
   if (steps <= LaunchSteps(routing)) return run(whole, PlanLaunch(whole, routing, may_weave));
 
   // Halves of the outermost axis, each with the zeros on its side.

@@ -22,6 +22,14 @@ __device__ T* SharedMemory(int offset = 0) {
   return reinterpret_cast<T*>(shared_bytes + offset);
 }
 
+// Starts to copy 16 bytes. They have arrived after WaitForCopiesToShared().
+__device__ inline void CopyToSharedAsync(std::byte* shared, const std::byte* global) {
+  asm volatile("cp.async.cg.shared.global [%0], [%1], 16;"
+               :
+               : "r"(static_cast<uint32_t>(__cvta_generic_to_shared(shared))), "l"(global));
+}
+__device__ inline void WaitForCopiesToShared() { asm volatile("cp.async.wait_all;" ::: "memory"); }
+
 __device__ inline void LetNextKernelStart() {
 #if __CUDA_ARCH__ >= 900
   cudaTriggerProgrammaticLaunchCompletion();

@@ -54,7 +54,7 @@ struct LaneReader {
   PHI_INLINE void Load(int turn, Loaded& words) const {
     PHI_UNROLL
     for (int k = 0; k < kLanes; ++k) {
-      if (kHoles) words[k] = {};
+      if (kHoles) words[k] = blank;
       if (turn * period < reach[k])
         words[k] = LoadWord<Word>(from[k] + int64_t{turn} * source_period);
     }
@@ -71,6 +71,7 @@ struct LaneReader {
 
   int32_t period;
   int32_t source_period;
+  Word blank;
   const std::byte* from[kLanes];
   // How far from the first pack, in destination words, each lane still has a source.
   int32_t reach[kLanes];
@@ -85,7 +86,9 @@ class WindowReader {
 
   PHI_INLINE WindowReader(const LaneReader<uint8_t, 4, kHoles>& lanes, int32_t distance,
                           funcs::ByteSpan readable, int64_t travel)
-      : period_(lanes.period), source_period_(lanes.source_period) {
+      : period_(lanes.period),
+        source_period_(lanes.source_period),
+        blank_(lanes.blank * 0x01010101U) {
     uintptr_t lowest = UINTPTR_MAX;
     PHI_UNROLL
     for (int k = 0; k < 4; ++k) {
@@ -127,12 +130,13 @@ class WindowReader {
   PHI_INLINE uint32_t Assemble(const Loaded& words) const {
     const uint32_t bytes =
         PermuteBytes(PermuteBytes(words[0], words[1], first_two_), words[2], with_third_);
-    return kHoles ? bytes & kept_ : bytes;
+    return kHoles ? (bytes & kept_) | (blank_ & ~kept_) : bytes;
   }
 
  private:
   int32_t period_;
   int32_t source_period_;
+  uint32_t blank_;
   const std::byte* window_ = nullptr;
   int32_t reach_ = 0;
   uint32_t first_two_ = 0;

@@ -2,6 +2,7 @@
 
 #include <utility>
 
+#include "phi/kernels/gpu/launch.cuh"
 #include "phi/kernels/gpu/pack_bits.cuh"
 
 namespace phi::inline v1::gpu {
@@ -41,23 +42,19 @@ class Packs<Shape, kLanes, std::integer_sequence<int, kIndices...>>
   }
 
   // Starts to copy packs of 16 bytes to shared memory, one input after another. They have arrived
-  // after WaitForStash().
+  // after WaitForCopiesToShared().
   __device__ void Stash(const Operands& operands, int index, std::byte* slots) {
     const bool is_inside = index >= 0 && index + kLanes <= operands.count;
     ForEachInput([&](auto k) {
       std::byte* slot = slots + (k - Shape::kOutputs) * funcs::kMaxWordBytes;
       if (is_inside && operands.of[k].is_dense) {
-        asm volatile("cp.async.cg.shared.global [%0], [%1], 16;"
-                     :
-                     : "r"(static_cast<uint32_t>(__cvta_generic_to_shared(slot))),
-                       "l"(DenseAddress(operands, k, index)));
+        CopyToSharedAsync(slot, DenseAddress(operands, k, index));
       } else {
         Bits(k).Load(operands.of[k], index, operands.count, is_inside);
         Bits(k).StoreAligned(slot);
       }
     });
   }
-  static __device__ void WaitForStash() { asm volatile("cp.async.wait_all;" ::: "memory"); }
 
   __device__ void Unstash(const std::byte* slots) {
     ForEachInput(

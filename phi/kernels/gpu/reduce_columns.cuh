@@ -1,6 +1,7 @@
 #pragma once
 
 #include "phi/kernels/gpu/combine.cuh"
+#include "phi/kernels/gpu/prefetch.h"
 #include "phi/kernels/gpu/reduce_launch.h"
 #include "phi/kernels/gpu/terms.cuh"
 
@@ -35,6 +36,14 @@ struct ColumnsPlace {
     const int slab_end = start + shape.slab;
     const int end =
         split + 1 == shape.splits.value() ? slab_end : min(slab_end, first + shape.turns * stride);
+    // Lines that lie apart are loaded one at a time, which is too few to keep memory busy.
+    if (const Operand& input = operands.of[Program::kOutputs];
+        kIsLight<Program> && !input.is_contiguous && input.has_runs) {
+#pragma unroll 1
+      for (int turn = 1; turn < kFewestTurns && turn < shape.turns && first + turn * stride < end;
+           ++turn)
+        PrefetchToL2(input.Locate(first + turn * stride).address);
+    }
     ForEachPack<Program>(
         operands, first + (first + kLanes <= start ? stride : 0), stride, end,
         [&](const auto& packs, int index) { visit(packs, index, min(index + width, slab_end)); });

@@ -83,7 +83,7 @@ __global__ void __launch_bounds__(kIsLight<Program> || funcs::kSpreads<Program> 
             for_each_slot(first, end, [&](int index, std::byte* slot) {
               Packs().Stash(operands, index, slot);
             });
-            Packs::WaitForStash();
+            WaitForCopiesToShared();
           }
           return for_each_slot(first, end, [&](int index, const std::byte* slot) {
             Packs packs;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "phi/kernels/funcs/reduce_programs.h"
 #include "phi/kernels/funcs/segment_job.h"
 #include "phi/kernels/gpu/segment_gather.cuh"
 #include "phi/kernels/gpu/segment_spread.cuh"
@@ -9,11 +10,21 @@ namespace phi::inline v1::funcs {
 
 template <typename Program>
 void RunSegments(const GPUContext& context, const SegmentJob& job, const Program& program) {
+  using T = typename Program::template Stored<0>;
   constexpr int kLanes = gpu::kReduceLanes<Program>;
   gpu::SegmentKernels kernels = {RowShape<Program>::kTypes, sizeof(TotalOf<Program>), kLanes};
-  if constexpr (kGathers<Program>) {
-    kernels.gather_elements = gpu::Erase(gpu::GatherRangesKernel<Program, 1>);
-    kernels.gather_packs = gpu::Erase(gpu::GatherRangesKernel<Program, kLanes>);
+  const auto gather = [&]<bool kIsPicked>(std::bool_constant<kIsPicked>) {
+    kernels.gather_elements = gpu::Erase(gpu::GatherRangesKernel<Program, 1, kIsPicked>);
+    kernels.gather_packs = gpu::Erase(gpu::GatherRangesKernel<Program, kLanes, kIsPicked>);
+    if constexpr (!kSpreads<Program> && !std::is_integral_v<T>)
+      kernels.gather_spaced = gpu::Erase(gpu::GatherRangesKernel<Program, kLanes, kIsPicked, 1>);
+    if constexpr (kIsPicked && sizeof(TotalOf<Program>) == 4)
+      kernels.gather_wide =
+          gpu::Erase(gpu::GatherRangesKernel<Program, gpu::kPickedLanes, true, kLanes>);
+  };
+  if constexpr (kGathers<Program>) gather(std::false_type());
+  if constexpr (std::is_same_v<Program, Sums<T>>) {
+    if (job.order != nullptr) gather(std::true_type());
   }
   if constexpr (kSpreads<Program>) kernels.spread = gpu::Erase(gpu::SpreadRangesKernel<Program>);
   gpu::RunSegmentKernels(context, job, kernels, &program);

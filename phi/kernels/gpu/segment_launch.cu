@@ -23,6 +23,23 @@ funcs::StridedLoop<1> AxesOf(const OperandLoop& loop, int operand, int begin, in
   return part;
 }
 
+// How a launch's threads share a row.
+struct Cut {
+  // Rows at once, so that a thread has `rows_each` of a run of this length.
+  int DownFor(int64_t length, int rows_each) const {
+    return static_cast<int>(std::bit_floor<uint64_t>(
+        std::clamp<int64_t>(length / rows_each, 1, kWarpThreads / across)));
+  }
+
+  const char* route;
+  Kernel kernel;
+  int64_t packs;
+  int across;
+};
+
+// From here a thread takes several packs of a picked row: 11% faster at 1,024 columns.
+constexpr int kFewestWideColumns = 256;
+
 class Gatherer {
  public:
   Gatherer(const GPUContext& context, const funcs::SegmentJob& job, const SegmentKernels& kernels,
@@ -37,30 +54,54 @@ class Gatherer {
                 .empty_gives_zero = job.empty_gives_zero,
                 .ranges = job.ranges,
                 .failure = context.ErrorFlag(*job.error),
-                .settled = settled} {
+                .settled = settled,
+                .order = job.order} {
     has_packs_ = job.width % kernels.lanes == 0;
     for (int k = kernels.row_types.outputs; k < kernels.row_types.count; ++k)
       launch_.inputs[k - kernels.row_types.outputs] = Describe(job.loop, k);
     if (settled == nullptr)
       launch_.results = Describe(funcs::LoopOver(job.per_range->dims(), {job.per_range}, {}), 0);
     launch_.is_one_run = job.width == 1 && launch_.inputs[0].row_stride == element_bytes_;
-    packs_ = has_packs_ ? job.width / kernels.lanes : job.width;
-    routing_.Record(has_packs_ ? "packs" : "elements", job.loop.rank);
   }
 
   void Run(const void* program) {
-    const int down = DownFor(job_.ranges.rows / job_.ranges.count, RangeRowsEach(job_.width));
+    const Cut cut = ChooseCut(true, kWarpThreads);
+    routing_.Record(cut.route, job_.loop.rank);
+    const int down = cut.DownFor(job_.ranges.rows / job_.ranges.count, RangeRowsEach(job_.width));
     const std::shared_ptr<void> workspace = PlanPyramid(down);
     const Pyramid& pyramid = launch_.pyramid;
-    if (pyramid.levels > 1) MarkPyramid(context_, job_.ranges, pyramid);
+    if (pyramid.marks != nullptr) MarkPyramid(context_, job_.ranges, pyramid);
     for (int level = 1; level < pyramid.levels; ++level) {
-      Launch(level, pyramid.starts[level + 1] - pyramid.starts[level] - 1,
-             DownFor(1 << pyramid.bits, level == 1 ? kRowsEachInEntry : kReduceBatch), program);
+      // Few entries take as long as one does, so narrow strips let more threads share each.
+      const bool has_few = level > 1 || IsSmall();
+      const Cut own = ChooseCut(false, has_few ? kLinePacks : kWarpThreads);
+      Launch(level, pyramid.starts[level + 1] - pyramid.starts[level] - 1, own,
+             own.DownFor(1 << pyramid.bits, has_few ? kReduceBatch : kRowsEachInEntry), program);
     }
-    Launch(0, job_.ranges.count, down, program);
+    Launch(0, job_.ranges.count, cut, down, program);
   }
 
  private:
+  // A small job's time is its launches and its longest chain of loads.
+  bool IsSmall() const {
+    return !routing_.act_large() &&
+           job_.outer * job_.ranges.rows * job_.width * element_bytes_ <= kUnmarkedBytes;
+  }
+
+  Cut ChooseCut(bool may_be_wide, int widest) const {
+    const auto cut = [&](const char* route, const Kernel& kernel, int lanes) -> Cut {
+      const int64_t packs = CeilDiv(job_.width, lanes);
+      return {route, kernel, packs, Across(packs, widest)};
+    };
+    if (may_be_wide && has_packs_ && kernels_.gather_wide.entry != nullptr && !IsSmall() &&
+        job_.width >= kFewestWideColumns)
+      return cut("wide", kernels_.gather_wide, kPickedLanes);
+    if (has_packs_) return cut("packs", kernels_.gather_packs, kernels_.lanes);
+    if (has_runs_ && kernels_.gather_spaced.entry != nullptr && job_.width >= kFewestSpacedColumns)
+      return cut("spaced", kernels_.gather_spaced, kernels_.lanes);
+    return cut("elements", kernels_.gather_elements, 1);
+  }
+
   RowTensor Describe(const OperandLoop& loop, int operand) {
     const auto outer = AxesOf(loop, operand, 0, job_.axis);
     const auto columns = AxesOf(loop, operand, job_.axis + 1, loop.rank);
@@ -68,8 +109,8 @@ class Gatherer {
     const int64_t step = columns.rank > 0 ? columns.inner().stride[0] : 0;
     int64_t misalignment = reinterpret_cast<int64_t>(loop.base[operand]) | row_stride;
     for (int axis = 0; axis < outer.rank; ++axis) misalignment |= outer.axes[axis].stride[0];
-    has_packs_ &=
-        columns.rank == 1 && step == element_bytes_ && misalignment % (kernels_.lanes * step) == 0;
+    has_runs_ &= columns.rank == 1 && step == element_bytes_;
+    has_packs_ &= has_runs_ && misalignment % (kernels_.lanes * step) == 0;
     return {loop.base[operand],
             row_stride,
             step,
@@ -79,29 +120,21 @@ class Gatherer {
   }
 
   // Packs along a strip: the cut that leaves fewest of a warp's threads idle.
-  int Across() const {
-    if (packs_ <= kWarpThreads / 2) return static_cast<int>(packs_);
-    int best = 0;
-    int64_t fewest = INT64_MAX;
-    for (int across = kWarpThreads; across >= (has_packs_ ? 8 : 16); across /= 2) {
-      if (funcs::RoundUp(packs_, across) * 8 >= fewest * 7 && best != 0) continue;
-      best = across;
-      fewest = funcs::RoundUp(packs_, across);
+  int Across(int64_t packs, int widest) const {
+    if (packs <= widest / 2) return static_cast<int>(packs);
+    int best = widest;
+    for (int across = widest / 2; across >= (has_packs_ ? 8 : 16); across /= 2) {
+      if (funcs::RoundUp(packs, across) * 8 < funcs::RoundUp(packs, best) * 7) best = across;
     }
     return best;
   }
 
-  // Rows at once, so that a thread has `rows_each` of a run of this length.
-  int DownFor(int64_t length, int rows_each) const {
-    return static_cast<int>(std::bit_floor<uint64_t>(
-        std::clamp<int64_t>(length / rows_each, 1, kWarpThreads / Across())));
-  }
-
   std::shared_ptr<void> PlanPyramid(int down) {
     Pyramid& pyramid = launch_.pyramid;
+    const bool is_small = IsSmall();
     // An entry stands for enough rows to keep the totals under 5% of the input.
-    const int fewest =
-        std::max(down * kRowsEachInEntry, 24 * kernels_.total_bytes / element_bytes_);
+    const int fewest = std::max(down * (is_small ? kRowsEachInEntry / 2 : kRowsEachInEntry),
+                                24 * kernels_.total_bytes / element_bytes_);
     pyramid.bits = routing_.act_large() ? 2 : std::bit_width(static_cast<unsigned>(fewest - 1));
     pyramid.levels = 1;
     for (int64_t entries = job_.ranges.rows;
@@ -114,13 +147,13 @@ class Gatherer {
     const int64_t total_bytes = job_.outer * entries * job_.width * kernels_.total_bytes;
     std::shared_ptr<void> workspace = context_.Workspace(total_bytes + entries);
     pyramid.totals = workspace.get();
-    pyramid.marks = static_cast<uint8_t*>(workspace.get()) + total_bytes;
+    if (!is_small) pyramid.marks = static_cast<uint8_t*>(workspace.get()) + total_bytes;
     return workspace;
   }
 
-  void Launch(int level, int64_t entries, int down, const void* program) {
-    const int across = Across();
-    const int64_t strips = CeilDiv(packs_, across);
+  void Launch(int level, int64_t entries, const Cut& cut, int down, const void* program) {
+    const int across = cut.across;
+    const int64_t strips = CeilDiv(cut.packs, across);
     launch_.level = level;
     launch_.strips = Divisor(strips);
     launch_.across = Divisor(across);
@@ -141,8 +174,7 @@ class Gatherer {
                                                                 kGatherThreads / kWarpThreads),
                            .threads = kGatherThreads,
                            .start = launch_.pyramid.levels > 1 ? Grid::kEarly : Grid::kInTurn};
-        (has_packs_ ? kernels_.gather_packs : kernels_.gather_elements)(context_, grid, &launch_,
-                                                                        program);
+        cut.kernel(context_, grid, &launch_, program);
       }
     }
   }
@@ -153,8 +185,8 @@ class Gatherer {
   funcs::Routing routing_;
   int element_bytes_;
   GatherLaunch launch_;
+  bool has_runs_ = true;
   bool has_packs_;
-  int64_t packs_;
 };
 
 // Calls visit(piece, first outer index) on pieces of a loop that hold whole slabs,

@@ -11,6 +11,8 @@ namespace phi::inline v1::gpu {
 
 inline constexpr int kMaxLevels = 9;
 inline constexpr int kMaxRowInputs = 2;
+// Picked rows make short ranges, so a thread needs several packs of each to keep memory busy.
+inline constexpr int kPickedLanes = 16;
 
 // No thread walks a long range. Level 0 is the rows; an entry of each level above is the total of
 // 2^bits entries below it. Only those that some range holds whole are computed.
@@ -45,6 +47,7 @@ struct Pyramid {
   }
 
   PHI_INLINE bool IsWanted(int level, int64_t entry) const {
+    if (marks == nullptr) return true;
     uint32_t found = 0;
 #ifdef __CUDA_ARCH__
 #pragma unroll 4
@@ -58,7 +61,7 @@ struct Pyramid {
   // Where each level above 0 starts among the marks, and among the rows of totals. It ends with a
   // spare entry, which is above the last few entries below it and is never marked.
   int64_t starts[kMaxLevels + 1];
-  // Set for an entry that a range uses. Those below it are wanted too.
+  // Set for an entry that a range uses. Those below it are wanted too. Null if all are computed.
   uint8_t* marks;
   // [outer, starts[levels], width]
   void* totals;
@@ -106,6 +109,7 @@ struct GatherLaunch {
   DataErrorFlag failure;
   // For a program that spreads: [outer, ranges, width] settled totals, in place of the results.
   void* settled;
+  const int32_t* order;
   RowTensor results;
   RowTensor inputs[kMaxRowInputs];
 };
@@ -140,6 +144,9 @@ struct SegmentKernels {
   // For one element of a row at a time, and for a pack of `lanes`. Null if it gathers nothing.
   Kernel gather_elements;
   Kernel gather_packs;
+  // For as many columns that lie apart, and for kPickedLanes in packs. These may be null.
+  Kernel gather_spaced;
+  Kernel gather_wide;
   // Null if it does not spread.
   Kernel spread;
 };

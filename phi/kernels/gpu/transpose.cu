@@ -23,62 +23,133 @@ struct Tiles {
   funcs::IndexWalker<2> outer;
 };
 
-template <int kWord>
+// Turns a square of kSquare words a side, held as one 32-bit line each.
+template <int kSquare, typename Line>
+__device__ void TransposeSquare(Line (&lines)[kSquare]) {
+  if constexpr (kSquare == 4) {
+    const uint32_t low[] = {__byte_perm(lines[0], lines[1], 0x5140),
+                            __byte_perm(lines[2], lines[3], 0x5140)};
+    const uint32_t high[] = {__byte_perm(lines[0], lines[1], 0x7362),
+                             __byte_perm(lines[2], lines[3], 0x7362)};
+    lines[0] = __byte_perm(low[0], low[1], 0x5410);
+    lines[1] = __byte_perm(low[0], low[1], 0x7632);
+    lines[2] = __byte_perm(high[0], high[1], 0x5410);
+    lines[3] = __byte_perm(high[0], high[1], 0x7632);
+  } else if constexpr (kSquare == 2) {
+    const uint32_t first = __byte_perm(lines[0], lines[1], 0x5410);
+    lines[1] = __byte_perm(lines[0], lines[1], 0x7632);
+    lines[0] = first;
+  }
+}
+
+// It moves squares of kSquare words a side, and counts columns and rows in those.
+template <int kWord, int kSquare, int kColumns, int kRows>
 __global__ void __launch_bounds__(kBlockThreads)
     TransposeKernel(const __grid_constant__ Tiles tiles) {
-  using Word = funcs::Word<kWord>;
-  constexpr int kSide = TileSide(kWord);
-  constexpr int kLinesAtOnce = kBlockThreads / kSide;
-  constexpr int kTurns = kSide / kLinesAtOnce;
+  constexpr int kBytes = kWord * kSquare;
+  using Line = funcs::Word<kBytes>;
+  constexpr int kTurns = kColumns * kRows / kBlockThreads;
   // One spare bank a line keeps a column's words in different banks.
-  __shared__ Word tile[kSide][kSide + (kWord < 4 ? 4 / kWord : 1)];
+  __shared__ Line tile[kSquare][kColumns][kRows + (kBytes < 4 ? 4 / kBytes : 1)];
 
   uint32_t column = blockIdx.x;
   uint32_t row = tiles.across.Split(column);
   const funcs::Offsets<2> outer = tiles.outer.At(tiles.down.Split(row));
-  column *= kSide;
-  row *= kSide;
-  const uint32_t lane = threadIdx.x % kSide;
-  const uint32_t line = threadIdx.x / kSide;
+  column *= kColumns;
+  row *= kRows;
 
-  const std::byte* from = tiles.source + outer.of[kSrc] + (column + line) * tiles.source_pitch +
-                          int64_t{row + lane} * kWord;
-  Word words[kTurns] = {};
+  uint32_t lane = threadIdx.x % kRows;
+  uint32_t line = threadIdx.x / kRows;
+  constexpr int kColumnsAtOnce = kBlockThreads / kRows;
+  const std::byte* from = tiles.source + outer.of[kSrc] +
+                          (column + line) * kSquare * tiles.source_pitch +
+                          int64_t{row + lane} * kBytes;
+  Line squares[kTurns][kSquare] = {};
   PHI_UNROLL
-  for (int turn = 0; turn < kTurns; ++turn, from += kLinesAtOnce * tiles.source_pitch) {
-    if (row + lane < tiles.rows && column + line + turn * kLinesAtOnce < tiles.columns)
-      words[turn] = *reinterpret_cast<const Word*>(from);
+  for (int turn = 0; turn < kTurns; ++turn, from += kColumnsAtOnce * kSquare * tiles.source_pitch) {
+    if (row + lane >= tiles.rows || column + line + turn * kColumnsAtOnce >= tiles.columns)
+      continue;
+    PHI_UNROLL
+    for (int i = 0; i < kSquare; ++i)
+      squares[turn][i] = *reinterpret_cast<const Line*>(from + i * tiles.source_pitch);
   }
   PHI_UNROLL
-  for (int turn = 0; turn < kTurns; ++turn) tile[line + turn * kLinesAtOnce][lane] = words[turn];
+  for (int turn = 0; turn < kTurns; ++turn) {
+    TransposeSquare(squares[turn]);
+    PHI_UNROLL
+    for (int i = 0; i < kSquare; ++i)
+      tile[i][line + turn * kColumnsAtOnce][lane] = squares[turn][i];
+  }
   __syncthreads();
 
-  std::byte* to = tiles.destination + outer.of[kDst] + (row + line) * tiles.destination_pitch +
-                  int64_t{column + lane} * kWord;
+  // Each row is written from the start of a sector, so that a warp splits none but its first.
+  constexpr int kRowsAtOnce = kBlockThreads / kWarpThreads;
+  lane = threadIdx.x % kWarpThreads;
+  line = threadIdx.x / kWarpThreads;
+  const uint32_t columns = min(tiles.columns - column, uint32_t{kColumns});
+  std::byte* to = tiles.destination + outer.of[kDst] +
+                  (row + line) * kSquare * tiles.destination_pitch + int64_t{column} * kBytes;
   PHI_UNROLL
-  for (int turn = 0; turn < kTurns; ++turn, to += kLinesAtOnce * tiles.destination_pitch) {
-    if (column + lane < tiles.columns && row + line + turn * kLinesAtOnce < tiles.rows)
-      *reinterpret_cast<Word*>(to) = tile[lane][line + turn * kLinesAtOnce];
+  for (int turn = 0; turn < kRows / kRowsAtOnce;
+       ++turn, to += kRowsAtOnce * kSquare * tiles.destination_pitch) {
+    if (row + line + turn * kRowsAtOnce >= tiles.rows) break;
+    PHI_UNROLL
+    for (int i = 0; i < kSquare; ++i) {
+      auto* const first = reinterpret_cast<Line*>(to + i * tiles.destination_pitch);
+      const uint32_t skew =
+          kColumns > kRows ? reinterpret_cast<uintptr_t>(first) % kSectorBytes / kBytes : 0;
+      PHI_UNROLL
+      for (int start = 0; start < kColumns + (kColumns > kRows ? 1 : 0); start += kWarpThreads) {
+        if (const uint32_t own = start + lane - skew; own < columns)
+          first[own] = tile[i][own][line + turn * kRowsAtOnce];
+      }
+    }
   }
+}
+
+// Whether narrow words can move four bytes at a time on both sides.
+bool HasSquares(const funcs::Transposition& job) {
+  int64_t bytes = job.written.stride[kSrc] | job.read.stride[kDst] |
+                  (job.written.size | job.read.size) * job.word;
+  for (const int side : {kDst, kSrc}) {
+    bytes |= reinterpret_cast<int64_t>(job.outer.base[side]);
+    for (int axis = 0; axis < job.outer.rank; ++axis) bytes |= job.outer.axes[axis].stride[side];
+  }
+  return bytes % 4 == 0;
+}
+
+template <int kWord, int kSquare, int kColumns, int kRows>
+void TransposeIn(const GPUContext& context, const funcs::Transposition& job) {
+  const int64_t columns = job.written.size / kSquare;
+  const int64_t rows = job.read.size / kSquare;
+  const int64_t across = funcs::CeilDiv(columns, kColumns);
+  const int64_t down = funcs::CeilDiv(rows, kRows);
+  const Tiles tiles = {
+      job.outer.base[kDst],        job.outer.base[kSrc],     static_cast<uint32_t>(columns),
+      static_cast<uint32_t>(rows), job.written.stride[kSrc], job.read.stride[kDst],
+      funcs::Divisor(across),      funcs::Divisor(down),     funcs::IndexWalker<2>(job.outer)};
+  Launch(context, TransposeKernel<kWord, kSquare, kColumns, kRows>,
+         job.outer.count() * across * down, tiles);
+}
+
+// Parts of sectors are slow to write, so rows that start inside one get longer tiles.
+template <int kWord, int kSquare>
+void TransposeBy(const GPUContext& context, const funcs::Transposition& job) {
+  constexpr int kSide = TileSide(kWord, kSquare);
+  if constexpr (kWord <= 4) {
+    constexpr int kLong = kSquare == 4 ? 64 : 128;
+    if (job.read.stride[kDst] % kSectorBytes != 0 && job.written.size >= 2 * kLong * kSquare)
+      return TransposeIn<kWord, kSquare, kLong, kWarpThreads>(context, job);
+  }
+  TransposeIn<kWord, kSquare, kSide, kSide>(context, job);
 }
 
 }  // namespace
 
 void Transpose(const GPUContext& context, const funcs::Transposition& job) {
-  const int64_t across = funcs::CeilDiv(job.written.size, TileSide(job.word));
-  const int64_t down = funcs::CeilDiv(job.read.size, TileSide(job.word));
-  const Tiles tiles = {job.outer.base[kDst],
-                       job.outer.base[kSrc],
-                       static_cast<uint32_t>(job.written.size),
-                       static_cast<uint32_t>(job.read.size),
-                       job.written.stride[kSrc],
-                       job.read.stride[kDst],
-                       funcs::Divisor(across),
-                       funcs::Divisor(down),
-                       funcs::IndexWalker<2>(job.outer)};
-  PHI_WIDTH_SWITCH(
-      job.word, kWord,
-      Launch(context, TransposeKernel<kWord>, job.outer.count() * across * down, tiles));
+  if (job.word < 4 && HasSquares(job))
+    return (job.word == 1 ? TransposeBy<1, 4> : TransposeBy<2, 2>)(context, job);
+  PHI_WIDTH_SWITCH(job.word, kWord, TransposeBy<kWord, 1>(context, job));
 }
 
 }  // namespace phi::inline v1::gpu

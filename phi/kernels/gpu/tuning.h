@@ -9,6 +9,7 @@ inline constexpr int kBlockThreads = 256;
 inline constexpr int kWarpThreads = 32;
 inline constexpr int kMaxBlockThreads = 1024;
 inline constexpr int kPortableCluster = 8;
+inline constexpr int kSectorBytes = 32;
 // Packs in a cache line.
 inline constexpr int kLinePacks = 8;
 // Shared memory that a block gets without asking, and that every supported GPU gives if asked. Each
@@ -38,8 +39,12 @@ inline constexpr int64_t kSparseRatio = 32;
 // faster than four.
 constexpr int LoadsInFlight(int word) { return word <= 4 ? 4 : 16 / word; }
 
-// Words along one side of a transposition's tile.
-constexpr int TileSide(int word) { return word <= 4 ? 64 : 32; }
+// Along one side of a transposition's tile: words, or squares of that many a side.
+constexpr int TileSide(int word, int square) { return word <= 4 && square == 1 ? 64 : 32; }
+// A source that is copied several times is read from memory once if it is this large, and its rows
+// this long.
+inline constexpr int64_t kRepeatedSourceBytes = 8 << 20;
+inline constexpr int64_t kRepeatedRowBytes = 2 << 10;
 
 // Words in a weave's pack. Eight bytes a pack run up to 18% slower than four.
 constexpr int WeaveLanes(int word) { return word <= 4 ? 4 : 16 / word; }
@@ -52,6 +57,30 @@ constexpr int WeaveBatches(int word) { return word == 1 ? 3 : word == 2 ? 2 : 1;
 inline constexpr int kWeaveResidentBlocks = 5;
 // A thread whose packs lie further apart than this costs up to 6%.
 inline constexpr int64_t kNearPeriodBytes = 32 << 10;
+
+// The parts of a join or a split that a launch takes, with small arguments and with large ones.
+inline constexpr int kFewParts = 16;
+inline constexpr int kMostParts = 512;
+// Packs for each thread of the runs route. Runs shorter than so many bytes go through shared
+// memory.
+inline constexpr int kRunsTurns = 2;
+inline constexpr int kShortRunBytes = 256;
+// There, what a block takes of the whole and of each part; its most threads; and the most channels
+// of a transposition.
+inline constexpr int kInterleavedBytes = 16 << 10;
+inline constexpr int kInterleavedPartBytes = 256;
+inline constexpr int kMostInterleavingThreads = 512;
+inline constexpr int kMostInterleavedChannels = 63;
+
+// Words that a gather's thread has in flight. Rows of so many narrow words take the runs route.
+constexpr int PicksInFlight(int word) { return word <= 4 ? 4 : 2; }
+inline constexpr int kFewestPickedWords = 32;
+// Indices are sorted in one launch while a multiprocessor has at most so many to read. Each band of
+// values counts as no fewer than the second number.
+inline constexpr int64_t kMostCountedIndices = 1 << 17;
+inline constexpr int64_t kBandCostInIndices = 1 << 13;
+// The arrays that one launch adds up.
+inline constexpr int kSummedArrays = 128;
 
 // Elementwise ops.
 
@@ -102,6 +131,10 @@ inline constexpr int kGatherThreads = 128;
 constexpr int RangeRowsEach(int64_t width) { return width <= 4 ? 32 : 16; }
 // The same in an entry of the pyramid. More would leave long ends to ranges' own threads.
 inline constexpr int kRowsEachInEntry = 64;
+// Up to here every entry is computed, which saves two launches.
+inline constexpr int kUnmarkedBytes = 4 << 20;
+// From here a thread takes several columns of rows that are not whole packs.
+inline constexpr int kFewestSpacedColumns = 32;
 // Half as many cost up to 6%.
 inline constexpr int kSpreadTurns = 8;
 

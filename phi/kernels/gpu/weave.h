@@ -11,7 +11,7 @@
 #include "phi/kernels/gpu/tuning.h"
 
 // The weave route writes a dense destination in aligned packs, gathering each pack's words one by
-// one and putting zeros where the source has none.
+// one and putting a blank where the source has none.
 //
 // Index arithmetic would cost more than the bytes. So a thread's packs lie one `period` apart, a
 // whole number of steps along one axis: it locates its first pack, and finds the rest by adding a
@@ -31,6 +31,8 @@ struct Weave {
   std::byte* destination;
   const std::byte* source;
   funcs::ByteSpan readable;
+  // What the holes get.
+  funcs::Word<funcs::kMaxWordBytes> blank;
   int word;
   bool has_holes;
   int rank;
@@ -125,6 +127,9 @@ PHI_INLINE void WeaveThread(const Weave& weave, uint32_t thread) {
   constexpr int kTurns = WeaveTurns(kWord, kHoles);
   constexpr int kBatches = WeaveBatches(kWord);
 
+  const Word blank =
+      kHoles ? BitCast<funcs::Pack<Word, funcs::kMaxWordBytes / kWord>>(weave.blank).lane[0]
+             : Word{};
   uint32_t column = thread;
   uint32_t stint = weave.columns.Split(column);
   const auto slab_start = static_cast<int32_t>(weave.stints.Split(stint) * weave.slab);
@@ -142,7 +147,7 @@ PHI_INLINE void WeaveThread(const Weave& weave, uint32_t thread) {
   const int32_t distance = min(packs_end - first, weave.stint);
   const WordLocator<kLanes, kHoles> inner(weave, first, weave.period_axis, weave.rank,
                                           outer.offset[0], outer.hit[0]);
-  LaneReader<Word, kLanes, kHoles> lanes = {weave.period, weave.source_period, {}, {}};
+  LaneReader<Word, kLanes, kHoles> lanes = {weave.period, weave.source_period, blank, {}, {}};
   PHI_UNROLL
   for (int k = 0; k < kLanes; ++k) {
     lanes.from[k] = weave.source + inner.offset[k];
@@ -165,11 +170,12 @@ PHI_INLINE void WeaveThread(const Weave& weave, uint32_t thread) {
     const int32_t position = edge < head ? edge : packs_end + edge - head;
     const WordLocator<1, kHoles> word(weave, position, weave.period_axis, weave.rank,
                                       outer.offset[0], outer.hit[0]);
-    slab[position] = word.hit[0] ? LoadWord<Word>(weave.source + word.offset[0]) : Word{};
+    slab[position] = word.hit[0] ? LoadWord<Word>(weave.source + word.offset[0]) : blank;
   }
 }
 
-PHI_INLINE void ClearThread(std::byte* begin, int64_t bytes, uint32_t block, uint32_t thread) {
+PHI_INLINE void ClearThread(const Weave& weave, std::byte* begin, int64_t bytes, uint32_t block,
+                            uint32_t thread) {
   constexpr int kPack = funcs::kMaxWordBytes;
   const auto to_boundary = static_cast<int64_t>(-reinterpret_cast<uintptr_t>(begin) & (kPack - 1));
   const int64_t head = to_boundary < bytes ? to_boundary : bytes;
@@ -177,22 +183,25 @@ PHI_INLINE void ClearThread(std::byte* begin, int64_t bytes, uint32_t block, uin
   PHI_UNROLL
   for (int i = 0; i < kClearPacksPerThread; ++i) {
     const int64_t pack = (int64_t{block} * kClearPacksPerThread + i) * kBlockThreads + thread;
-    if (pack < packs) reinterpret_cast<funcs::Word<kPack>*>(begin + head)[pack] = {};
+    if (pack < packs) reinterpret_cast<funcs::Word<kPack>*>(begin + head)[pack] = weave.blank;
   }
-  if (block == 0 && thread < bytes - packs * kPack)
-    begin[thread < head ? thread : packs * kPack + thread] = {};
+  if (block > 0 || thread >= bytes - packs * kPack) return;
+  std::byte* const edge = begin + (thread < head ? thread : packs * kPack + thread);
+  *edge =
+      reinterpret_cast<const std::byte*>(&weave.blank)[reinterpret_cast<uintptr_t>(edge) % kPack];
 }
 
 template <int kWord, bool kHoles>
 PHI_INLINE void WeaveBlockThread(const Weave& weave, uint32_t block, uint32_t thread) {
   if (kHoles) {
     if (block < weave.lead_blocks) {
-      return ClearThread(weave.destination - weave.lead_bytes, weave.lead_bytes, block, thread);
+      return ClearThread(weave, weave.destination - weave.lead_bytes, weave.lead_bytes, block,
+                         thread);
     }
     block -= weave.lead_blocks;
     if (block < weave.tail_blocks) {
-      return ClearThread(weave.destination + int64_t{weave.extent} * kWord, weave.tail_bytes, block,
-                         thread);
+      return ClearThread(weave, weave.destination + int64_t{weave.extent} * kWord, weave.tail_bytes,
+                         block, thread);
     }
     block -= weave.tail_blocks;
   }

@@ -1,0 +1,147 @@
+#include <algorithm>
+#include <array>
+
+#include "phi/kernels/cpu/copy_plan.h"
+#include "phi/kernels/cpu/dispatch.h"
+#include "phi/kernels/cpu/gather_grad.h"
+#include "phi/kernels/cpu/parallel.h"
+#include "phi/kernels/cpu/prefetch.h"
+#include "phi/kernels/funcs/gather_job.h"
+#include "phi/kernels/funcs/index_walker.h"
+
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "phi/kernels/cpu/gather.cc"
+#include <hwy/foreach_target.h>
+#include <hwy/highway.h>
+
+#include "phi/kernels/cpu/line_writer-inl.h"
+#include "phi/kernels/cpu/run_moves-inl.h"
+
+HWY_BEFORE_NAMESPACE();
+namespace phi::inline v1::cpu::HWY_NAMESPACE {
+namespace {
+
+using funcs::GatherJob;
+using funcs::kDst;
+using funcs::kIndex;
+using funcs::kSrc;
+
+// The sources along a line of the job's loop.
+template <typename Index>
+struct Sources {
+  const std::byte* operator[](int64_t i) const {
+    return first + i * step + *reinterpret_cast<const Index*>(index + i * index_step) * stride;
+  }
+
+  const std::byte* first;
+  const std::byte* index;
+  int64_t step;
+  int64_t index_step;
+  int64_t stride;
+  int64_t count;
+};
+
+// Steps [begin, end) of a line, to `to` and on.
+template <int kChunk, typename Index>
+void PickRuns(std::byte* to, int64_t to_step, const Sources<Index>& given, int64_t begin,
+              int64_t end, int64_t run) {
+  const Sources<Index> sources = given;
+  if (kChunk < kCacheLine / 2 && run == kChunk) {
+#pragma GCC unroll 4
+    for (int64_t i = begin; i < end; ++i, to += to_step) MoveChunk<kChunk>(to, sources[i]);
+    return;
+  }
+  const int64_t ahead = std::clamp<int64_t>(kPrefetchBytes / run, 1, kPickedAhead);
+  for (int64_t i = begin; i < end; ++i, to += to_step) {
+    if (i + ahead < sources.count) PrefetchBytes(sources[i + ahead], std::min(run, kPrefetchBytes));
+    MoveRun<kChunk>(to, sources[i], run);
+  }
+}
+
+template <typename Index>
+void GatherSteps(const GatherJob& job, int64_t begin, int64_t end, bool stream) {
+  constexpr std::array kByChunk = {PickRuns<1, Index>, PickRuns<2, Index>,  PickRuns<4, Index>,
+                                   PickRuns<8, Index>, PickRuns<16, Index>, PickRuns<32, Index>,
+                                   PickRuns<64, Index>};
+  const auto pick_runs = kByChunk[ChunkBits(job.run)];
+  const auto& step = job.loop.inner().stride;
+  funcs::LineWalker<3> line(job.loop, job.loop.rank, begin);
+  LineWriter out(line.address(kDst), line.address(kDst) + (end - begin) * job.run, stream);
+  const int64_t staged = kStageBytes / job.run;
+  for (int64_t left = end - begin; left > 0; line.NextLine()) {
+    const Sources<Index> sources = {line.address(kSrc), line.address(kIndex),
+                                    step[kSrc],         step[kIndex],
+                                    job.stride,         std::min(left, line.left_in_line())};
+    left -= sources.count;
+    if (!stream) {
+      pick_runs(line.address(kDst), step[kDst], sources, 0, sources.count, job.run);
+    } else if (staged > 0) {
+      for (int64_t i = 0; i < sources.count; i += staged) {
+        const int64_t count = std::min(staged, sources.count - i);
+        pick_runs(out.Claim(count * job.run), job.run, sources, i, i + count, job.run);
+      }
+    } else {
+      for (int64_t i = 0; i < sources.count; ++i) {
+        if (i + 1 < sources.count) PrefetchBytes(sources[i + 1], std::min(job.run, kPrefetchBytes));
+        out.Append(sources[i], job.run);
+      }
+    }
+  }
+  out.Finish();
+}
+
+void Gather(const GatherJob& job, int64_t begin, int64_t end, bool stream) {
+  (job.picks.indices.is_wide != 0 ? GatherSteps<int64_t> : GatherSteps<int32_t>)(job, begin, end,
+                                                                                 stream);
+}
+
+}  // namespace
+}  // namespace phi::inline v1::cpu::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace phi::inline v1::cpu {
+
+void CheckPicks(const funcs::Picks& picks) {
+  const funcs::Indices indices = picks.indices;
+  const int64_t last = picks.length - 1;
+  // The sign bit ends up set if any is below 0 or above the last.
+  uint64_t signs = 0;
+  const auto check = [&](const auto& list) {
+    for (int64_t i = 0; i < picks.count; ++i)
+      signs |= static_cast<uint64_t>(list[i]) | (static_cast<uint64_t>(last) - list[i]);
+  };
+  indices.is_wide != 0 && indices.stride == sizeof(int64_t)
+      ? check(reinterpret_cast<const int64_t*>(indices.first))
+      : check(indices);
+  for (int64_t i = 0; signs >> 63 != 0 && i < picks.count; ++i) {
+    PADDLE_ENFORCE(indices[i] >= 0 && indices[i] <= last,
+                   EnforceNotMet(picks.error->code,
+                                 Format("%s, which is %d, got %d at %d", picks.error->without_op(),
+                                        picks.length, indices[i], i)));
+  }
+}
+
+namespace {
+
+void GatherOnThreads(const CPUContext& context, const funcs::GatherJob& job) {
+  const int64_t steps = job.loop.count();
+  const bool stream = job.loop.IsDense(funcs::kDst, job.run) &&
+                      ShouldStream(2 * steps * job.run, funcs::Routing(context.route_probe()));
+  const auto gather = PHI_FOR_ISA(context.isa(), Gather);
+  ParallelByTraffic(context, steps, steps * (2 * job.run + kPickCostBytes),
+                    [&](int64_t begin, int64_t end) { gather(job, begin, end, stream); });
+}
+
+}  // namespace
+}  // namespace phi::inline v1::cpu
+
+namespace phi::inline v1::funcs {
+
+void RunGather(const CPUContext& context, const GatherJob& job) {
+  cpu::CheckPicks(job.picks);
+  cpu::GatherOnThreads(context, job);
+}
+
+}  // namespace phi::inline v1::funcs
+#endif
