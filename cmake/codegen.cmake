@@ -1,14 +1,6 @@
-# Builds phi-codegen and runs it, at configure time. Editing the spec or the generator reconfigures.
+# Builds phi-codegen, at configure time. Editing it reconfigures.
 set(PHI_CODEGEN ${PROJECT_BINARY_DIR}/codegen/phi-codegen)
-
-function(phi_run_or_stop)
-  execute_process(COMMAND ${ARGN} RESULT_VARIABLE failed OUTPUT_VARIABLE output ERROR_VARIABLE output)
-  if(failed)
-    # NOTICE leaves the lines as they are, so that editors can follow file:line:column.
-    message(NOTICE "${output}")
-    message(FATAL_ERROR "Code generation failed; the cause is above.")
-  endif()
-endfunction()
+set_property(GLOBAL PROPERTY PHI_CODEGEN ${PHI_CODEGEN})
 
 function(phi_build_codegen)
   set(folder ${PROJECT_BINARY_DIR}/codegen)
@@ -28,13 +20,4 @@ function(phi_build_codegen)
   file(GLOB sources ${PROJECT_SOURCE_DIR}/codegen/*)
   set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${sources}
                ${PROJECT_SOURCE_DIR}/phi/common/data_type_list.h)
-endfunction()
-
-# Generates from `spec` into `folder`, and sets `result` to the paths of the generated files.
-function(phi_generate spec folder result)
-  phi_run_or_stop(${PHI_CODEGEN} ${spec} ${folder})
-  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${spec})
-  file(STRINGS ${folder}/manifest.txt files)
-  list(TRANSFORM files PREPEND ${folder}/)
-  set(${result} ${files} PARENT_SCOPE)
 endfunction()

@@ -36,15 +36,18 @@ function(phi_has_dlpack_exchange_api result folder)
   endif()
 endfunction()
 
-# Distributions ship DLPack 0.6. The apache-tvm-ffi wheel carries a current header.
-macro(phi_require_dlpack)
-  execute_process(
-    COMMAND ${Python_EXECUTABLE} -c
-            "import importlib.util as u; print(u.find_spec('tvm_ffi').submodule_search_locations[0])"
-    OUTPUT_VARIABLE tvm_ffi_dir OUTPUT_STRIP_TRAILING_WHITESPACE ERROR_QUIET)
-  phi_require_headers(dlpack dlpack/dlpack.h https://github.com/dmlc/dlpack.git v1.3 include
-                      HINTS ${tvm_ffi_dir}/include VALIDATOR phi_has_dlpack_exchange_api NO_CACHE)
-endmacro()
+# Distributions ship DLPack 0.6, which suits C. Python needs the header in the apache-tvm-ffi wheel.
+function(phi_require_dlpack)
+  set(options "")
+  if(PHI_BUILD_PYTHON)
+    execute_process(
+      COMMAND ${Python_EXECUTABLE} -c
+              "import importlib.util as u; print(u.find_spec('tvm_ffi').submodule_search_locations[0])"
+      OUTPUT_VARIABLE tvm_ffi_dir OUTPUT_STRIP_TRAILING_WHITESPACE ERROR_QUIET)
+    set(options HINTS ${tvm_ffi_dir}/include VALIDATOR phi_has_dlpack_exchange_api)
+  endif()
+  phi_require_headers(dlpack dlpack/dlpack.h https://github.com/dmlc/dlpack.git v1.3 include ${options} NO_CACHE)
+endfunction()
 
 macro(phi_require_yaml_cpp)
   find_package(yaml-cpp QUIET)

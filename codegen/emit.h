@@ -11,16 +11,23 @@ namespace phi_codegen {
 // Contents by path, relative to the output folder.
 using Files = std::map<std::string, std::string>;
 
+// The library's own ops.
+inline constexpr const char* kBuiltinPack = "builtin";
+
+inline std::string ApiHeaderPath(const std::string& pack) {
+  return pack == kBuiltinPack ? "phi/api.h" : "phi/packs/" + pack + ".h";
+}
+
 // phi/kernels/NAME_kernel.h
 void EmitKernelHeaders(const std::vector<Op>& ops, Files* files);
 // src/kernels/*.cc, one for each source header, and src/register_kernels.cc
 void EmitKernelSources(const std::vector<Op>& ops, Files* files);
 // phi/kernels/functors/NAME.h; formulas/NAME.h, with InferMeta and bodies; the GPU instantiations
 void EmitFormulas(const std::vector<Op>& ops, Files* files);
-// phi/api.h and src/api.cc
-void EmitApi(const std::vector<Op>& ops, Files* files);
-// src/op_schemas.cc
-void EmitSchemas(const std::vector<Op>& ops, Files* files);
+// The header at ApiHeaderPath(), and src/api.cc
+void EmitApi(const std::vector<Op>& ops, const std::string& pack, Files* files);
+// src/op_pack.cc, with the schemas. It follows EmitPython().
+void EmitPack(const std::vector<Op>& ops, const std::string& pack, Files* files);
 // python/_ops.py and its stub
 void EmitPython(const std::vector<Op>& ops, Files* files);
 // docs/ops.md

@@ -90,7 +90,7 @@ std::string Definition(const Op& op, bool in_place) {
             }) + "}";
   return fmt::format(
       "{} {{\n"
-      "  static const KernelSet& kernels_ = KernelFactory::Instance().SelectKernelSet(\"{}\");\n"
+      "  static const KernelSet& kernels_ = KernelsNamed(\"{}\");\n"
       "{}"
       "  kernels_.Select({{dev_ctx.GetPlace().GetType(), {}}})\n"
       "      .GetVariadicKernelFn<void (*)(const DeviceContext&, {})>()({});\n"
@@ -105,7 +105,7 @@ std::string Definition(const Op& op, bool in_place) {
 
 }  // namespace
 
-void EmitApi(const std::vector<Op>& ops, Files* files) {
+void EmitApi(const std::vector<Op>& ops, const std::string& pack, Files* files) {
   std::string declarations;
   std::string definitions;
   for (const Op& op : ops) {
@@ -120,12 +120,19 @@ void EmitApi(const std::vector<Op>& ops, Files* files) {
   const auto in_namespace = [](const std::string& body) {
     return fmt::format("namespace api {{\n\n{}}}  // namespace api\n", body);
   };
-  (*files)["phi/api.h"] = CppHeader(
-      {"phi/backends/context_pool.h", "phi/core/kernel_context.h", "phi/kernels/promotion.h"},
-      in_namespace(declarations));
+  const bool is_builtin = pack == kBuiltinPack;
+  (*files)[ApiHeaderPath(pack)] = CppHeader(
+      {"phi/backends/context_pool.h", "phi/core/op_pack.h", "phi/kernels/promotion.h"},
+      (is_builtin ? ""
+                  : fmt::format("namespace packs {{\nPHI_API const OpPack& {}();\n}}\n\n", pack)) +
+          in_namespace(declarations));
+  const std::string lookup = fmt::format(
+      "[[maybe_unused]] static const KernelSet& KernelsNamed(const char* name) {{\n{}"
+      "  return KernelFactory::Instance().SelectKernelSet(name);\n}}\n\n",
+      is_builtin ? "" : fmt::format("  RegisterOps(packs::{}());\n", pack));
   (*files)["src/api.cc"] =
-      CppSource({"phi/api.h", "phi/core/kernel_call.h", "phi/core/kernel_factory.h"},
-                in_namespace(definitions));
+      CppSource({ApiHeaderPath(pack), "phi/core/kernel_call.h", "phi/core/kernel_factory.h"},
+                lookup + in_namespace(definitions));
 }
 
 }  // namespace phi_codegen

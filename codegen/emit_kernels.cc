@@ -17,8 +17,8 @@ std::string FlagsOf(const Item& item, bool flagged, std::string_view flag) {
 
 std::string DataTypeCheck(const Op& op) {
   const auto check = [&](int index, std::string_view dtype) {
-    return fmt::format("KernelCall::ExpectDataType(\"{0}\", {1}({0}), dtype_);",
-                       op.args[index].name, dtype);
+    return fmt::format("call_.ExpectDataType(\"{0}\", {1}({0}), dtype_);", op.args[index].name,
+                       dtype);
   };
   if (op.dtype_attribute < 0) return op.dtype_input < 0 ? "" : check(op.dtype_input, "DataTypeOf");
   std::string code = check(op.dtype_attribute, "");
@@ -30,7 +30,7 @@ std::string DataTypeCheck(const Op& op) {
 // Checks the arguments, runs InferMeta and gives the outputs memory. One copy serves every dtype.
 std::string PrepareFunction(const Op& op) {
   std::string code = fmt::format(
-      "[[gnu::noinline]] void Prepare{}(const DeviceContext& dev_ctx, [[maybe_unused]] DataType "
+      "[[gnu::noinline]] void Prepare{}(const DeviceContext* dev_ctx, [[maybe_unused]] DataType "
       "dtype_, {}) {{\n"
       "  KernelCall call_(dev_ctx);\n",
       CamelCase(op.kernel), KernelParams(op, "[[maybe_unused]] "));
@@ -82,7 +82,7 @@ std::string RunFunction(const Op& op) {
       "[[gnu::noinline]] void Run{name}(const Context& dev_ctx, DataType dtype_, {params}) {{\n"
       "  dev_ctx.ThrowPendingError();\n"
       "  try {{\n"
-      "    Prepare{name}(dev_ctx, dtype_, {args});\n"
+      "    Prepare{name}(&dev_ctx, dtype_, {args});\n"
       "    if ({wanted}) impl::{name}{t}({body_args});\n"
       "  }} catch (EnforceNotMet& error_) {{\n"
       "    error_.AddContext(\"{op}\");\n"
@@ -93,6 +93,23 @@ std::string RunFunction(const Op& op) {
       fmt::arg("name", CamelCase(op.kernel)), fmt::arg("params", KernelParams(op)),
       fmt::arg("args", KernelArgs(op)), fmt::arg("wanted", wanted),
       fmt::arg("body_args", body_args), fmt::arg("op", op.name.text()));
+}
+
+std::string InferFunction(const Op& op) {
+  return fmt::format(
+      "void Infer{name}(const DeviceContext&, {params}) try {{\n"
+      "  Prepare{name}(nullptr, DataType::UNDEFINED, {args});\n"
+      "}} catch (EnforceNotMet& error_) {{\n"
+      "  error_.AddContext(\"{op}\");\n"
+      "  throw;\n"
+      "}}\n\n",
+      fmt::arg("name", CamelCase(op.kernel)), fmt::arg("params", KernelParams(op)),
+      fmt::arg("args", KernelArgs(op)), fmt::arg("op", op.name.text()));
+}
+
+std::string InferKernel(const Op& op) {
+  return fmt::format("Kernel Infer_{0}() {{ return EraseKernel(&Infer{1}, \"{0}\"); }}\n",
+                     op.name.text(), CamelCase(op.kernel));
 }
 
 std::string KernelDefinition(const Op& op) {
@@ -167,15 +184,16 @@ void EmitKernelSources(const std::vector<Op>& ops, Files* files) {
                               "  static constexpr KernelRegistration kTable[] = {{\n{}  }};\n"
                               "  for (const auto& [name, key, make] : kTable) "
                               "factory.Register(name, key, make());\n}}\n",
-                              each(PrepareFunction), each(RunFunction), each(KernelDefinition),
-                              each(Instantiations), function, each(Registrations)));
+                              each(PrepareFunction), each(RunFunction) + each(InferFunction),
+                              each(InferKernel) + each(KernelDefinition), each(Instantiations),
+                              function, each(Registrations)));
     declarations += function + ";\n";
     calls += fmt::format("  Register_{}(factory);\n", unit);
   }
   (*files)["src/register_kernels.cc"] = CppSource(
       {"phi/core/kernel_factory.h"},
       fmt::format(
-          "{}\nvoid RegisterBuiltinKernels([[maybe_unused]] KernelFactory& factory) {{\n{}}}\n",
+          "{}\nvoid RegisterGeneratedKernels([[maybe_unused]] KernelFactory& factory) {{\n{}}}\n",
           declarations, calls));
 }
 

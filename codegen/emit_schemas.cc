@@ -41,30 +41,40 @@ std::string Schema(const Op& op) {
   return fmt::format(
       "    +[]() -> OpSchema {{\n      return {{\"{}\", \"{}\", \"{}\", {},\n              "
       "{{{}}},\n              {{{}}},\n"
-      "              {{{}}},\n              {}, {}, DataType::{}, {}, {}}};\n    }},\n",
+      "              {{{}}},\n              {}, {}, DataType::{}, {}, {}, Infer_{}()}};\n    }},\n",
       op.name.text(), op.kernel, op.backward.text(),
       Quoted(op.doc) + ", " + Quoted(op.formula_text), inputs, attributes, outputs,
       number(op.dtype_attribute), number(op.dtype_input),
       op.fixed_dtype != nullptr ? op.fixed_dtype->enumerator : "UNDEFINED", trailing,
-      number(op.entry));
+      number(op.entry), op.name.text());
 }
 
 }  // namespace
 
-void EmitSchemas(const std::vector<Op>& ops, Files* files) {
+void EmitPack(const std::vector<Op>& ops, const std::string& pack, Files* files) {
   // A function an op, because compile time grows faster than one huge initialiser does.
-  (*files)["src/op_schemas.cc"] =
-      CppSource({"phi/core/op_schema.h"},
-                fmt::format("const std::initializer_list<OpSchema (*)()> kMakers = {{\n{}}};\n\n"
-                            "std::span<const OpSchema> OpSchemas() {{\n"
-                            "  static const auto* const schemas = [] {{\n"
-                            "    auto* all = new std::vector<OpSchema>;\n"
-                            "    for (const auto make : kMakers) all->push_back(make());\n"
-                            "    return all;\n"
-                            "  }}();\n"
-                            "  return *schemas;\n"
-                            "}}\n",
-                            Join(ops, "", Schema)));
+  (*files)["src/op_pack.cc"] = CppSource(
+      {"phi/core/op_pack.h", ApiHeaderPath(pack)},
+      fmt::format(
+          "void RegisterGeneratedKernels(KernelFactory& factory);\n{infers}\n"
+          "const OpPack& packs::{pack}() {{\n"
+          "  static constexpr std::array<OpSchema (*)(), {count}> kSchemas = {{\n{schemas}  }};\n"
+          "  static constexpr OpPack kPack = {{kVersion, \"{pack}\", &RegisterGeneratedKernels, "
+          "kSchemas,\n    {python}}};\n"
+          "  return kPack;\n"
+          "}}\n{entry}",
+          fmt::arg("infers", Join(ops, "",
+                                  [](const Op& op) {
+                                    return fmt::format("Kernel Infer_{}();\n", op.name.text());
+                                  })),
+          fmt::arg("pack", pack), fmt::arg("count", ops.size()),
+          fmt::arg("schemas", Join(ops, "", Schema)),
+          fmt::arg("python", Quoted(pack == kBuiltinPack ? "" : files->at("python/_ops.py"))),
+          fmt::arg("entry", pack == kBuiltinPack
+                                ? ""
+                                : fmt::format("\nextern \"C\" PHI_API const OpPack* phi_op_pack() "
+                                              "{{ return &packs::{}(); }}\n",
+                                              pack))));
 }
 
 }  // namespace phi_codegen

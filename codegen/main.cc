@@ -5,6 +5,9 @@
 #include <filesystem>
 #include <fstream>
 #include <iterator>
+#include <optional>
+#include <set>
+#include <span>
 #include <sstream>
 
 #include "codegen/emit.h"
@@ -51,27 +54,63 @@ void WriteFiles(const fs::path& folder, const Files& files) {
   WriteIfChanged(folder / kManifest, manifest);
 }
 
+struct Options {
+  std::string spec;
+  fs::path folder;
+  std::string pack = kBuiltinPack;
+  std::vector<std::string> only;
+};
+
+std::optional<Options> ReadOptions(std::span<char*> arguments) {
+  if (arguments.size() < 2 || arguments.size() % 2 != 0) return std::nullopt;
+  Options options = {.spec = arguments[0], .folder = arguments[1], .only = {}};
+  for (size_t i = 2; i < arguments.size(); i += 2) {
+    const std::string_view flag = arguments[i];
+    if (flag != "--pack" && flag != "--only") return std::nullopt;
+    (flag == "--pack" ? options.pack : options.only.emplace_back()) = arguments[i + 1];
+  }
+  return options;
+}
+
+// Keeps the named ops and their gradients.
+void KeepOnly(const Options& options, std::vector<Op>* ops) {
+  std::map<std::string, std::string> gradients;
+  for (const Op& op : *ops) gradients[op.name.text()] = op.backward.text();
+  std::set<std::string> kept;
+  for (std::string name : options.only) {
+    if (!gradients.contains(name))
+      throw std::runtime_error(fmt::format("{}: error: there is no op '{}'", options.spec, name));
+    while (!name.empty() && kept.insert(name).second) name = gradients[name];
+  }
+  std::erase_if(*ops, [&](const Op& op) { return !kept.contains(op.name.text()); });
+}
+
 // Nothing is written until the whole spec has been accepted.
-void Generate(const std::string& spec_path, const fs::path& folder) {
-  const SourceFile source(spec_path);
-  const std::vector<Op> ops = ReadSpec(source);
+void Generate(const Options& options) {
+  const SourceFile source(options.spec);
+  std::vector<Op> ops = ReadSpec(source);
+  if (!options.only.empty()) KeepOnly(options, &ops);
   Files files;
-  for (const auto emit : {EmitKernelHeaders, EmitKernelSources, EmitFormulas, EmitApi, EmitSchemas,
-                          EmitPython, EmitReference})
+  for (const auto emit :
+       {EmitKernelHeaders, EmitKernelSources, EmitFormulas, EmitPython, EmitReference})
     emit(ops, &files);
-  WriteFiles(folder, files);
+  EmitApi(ops, options.pack, &files);
+  EmitPack(ops, options.pack, &files);
+  WriteFiles(options.folder, files);
 }
 
 }  // namespace
 }  // namespace phi_codegen
 
 int main(int argc, char** argv) {
-  if (argc != 3) {
-    std::fputs("usage: phi-codegen OPS_YAML OUTPUT_FOLDER\n", stderr);
-    return 2;
-  }
   try {
-    phi_codegen::Generate(argv[1], argv[2]);
+    const auto options = phi_codegen::ReadOptions({argv + 1, argv + argc});
+    if (!options) {
+      std::fputs("usage: phi-codegen OPS_YAML OUTPUT_FOLDER [--pack NAME] [--only OP]...\n",
+                 stderr);
+      return 2;
+    }
+    phi_codegen::Generate(*options);
     return 0;
   } catch (const std::exception& error) {
     std::fprintf(stderr, "%s\n", error.what());

@@ -12,22 +12,36 @@ else()
   list(FILTER sources EXCLUDE REGEX "(\\.cu|/gpu_context\\.cc)$")
 endif()
 
+# Leaves out the files that serve a family of ops, if PHI_OPS has none of it.
+function(phi_skip_unused family files)
+  if(NOT generated MATCHES "/src/kernels/phi_kernels_(${family})\\.cc")
+    list(FILTER sources EXCLUDE REGEX "/phi/kernels/((cpu|gpu|funcs)/)?(${files})\\.c[cu]$")
+    set(sources ${sources} PARENT_SCOPE)
+  endif()
+endfunction()
+phi_skip_unused(roi "roi(_[a-z_]+)?")
+phi_skip_unused(nms nms)
+phi_skip_unused(gather "gather(_grad|_job)?|sort_picks")
+phi_skip_unused("gather|reduce_slice|segment_[a-z]+" "segment[a-z_]+|range_kernels")
+phi_skip_unused(softmax softmax_ops)
+phi_skip_unused(reduce reduce_ops)
+phi_skip_unused(reduce_grad reduce_grad_ops)
+phi_skip_unused(arange progression)
+
 # Not libphi, which is the name of Paddle's own library.
 add_library(phi_kernels SHARED ${sources})
 add_library(phi::phi ALIAS phi_kernels)
+set_target_properties(phi_kernels PROPERTIES EXPORT_NAME phi)
 target_compile_features(phi_kernels PUBLIC cxx_std_20)
-target_include_directories(phi_kernels PUBLIC ${PROJECT_SOURCE_DIR} ${PHI_GENERATED_DIR})
-target_link_libraries(phi_kernels PRIVATE phi_eigen phi_highway phi_warnings Threads::Threads)
-target_compile_options(phi_kernels PRIVATE $<$<COMPILE_LANGUAGE:CXX>:-fno-semantic-interposition>)
-# The first two let loops vectorise, and change no result. The last keeps a vector loop and its
-# scalar tail, which threads split differently, from rounding differently.
-target_compile_options(phi_kernels PRIVATE $<$<COMPILE_LANGUAGE:CXX>:-fno-trapping-math -fno-math-errno -ffp-contract=off>)
-# The static CUDA runtime's symbols stay inside, where they cannot meet a host's.
-target_link_options(phi_kernels PRIVATE LINKER:--no-undefined,--exclude-libs,ALL,-Bsymbolic-functions)
-
+target_include_directories(phi_kernels PUBLIC
+  $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}> $<BUILD_INTERFACE:${PHI_GENERATED_DIR}>
+  $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}> $<INSTALL_INTERFACE:${PHI_INSTALL_DLPACK_DIR}>)
+target_link_libraries(phi_kernels
+  INTERFACE $<BUILD_INTERFACE:phi_dlpack>
+  PRIVATE phi_eigen phi_highway phi_warnings Threads::Threads ${CMAKE_DL_LIBS})
+get_target_property(dlpack_dir phi_dlpack INTERFACE_INCLUDE_DIRECTORIES)
+target_include_directories(phi_kernels SYSTEM PRIVATE $<$<COMPILE_LANGUAGE:CXX>:${dlpack_dir}>)
+phi_set_kernel_options(phi_kernels "${PHI_WITH_CUDA}")
 if(PHI_WITH_CUDA)
   target_compile_definitions(phi_kernels PUBLIC PHI_WITH_CUDA)
-  target_compile_options(phi_kernels PRIVATE
-    $<$<COMPILE_LANGUAGE:CUDA>:--expt-relaxed-constexpr -Xfatbin=-compress-all>)
-  target_link_libraries(phi_kernels PRIVATE CUDA::cudart_static)
 endif()

@@ -1,6 +1,3 @@
-find_package(Python 3.11 REQUIRED COMPONENTS Interpreter Development.Module)
-phi_require_dlpack()
-
 # The package is put together here, so that it can be imported without installing it.
 set(package ${CMAKE_CURRENT_BINARY_DIR}/phi_kernels)
 file(GLOB package_files CONFIGURE_DEPENDS phi_kernels/*.py phi_kernels/*.pyi phi_kernels/py.typed)
@@ -14,7 +11,7 @@ endforeach()
 file(GLOB sources CONFIGURE_DEPENDS src/*.cc)
 Python_add_library(phi_python MODULE ${sources})
 target_compile_definitions(phi_python PRIVATE Py_LIMITED_API=0x030B0000)
-target_link_libraries(phi_python PRIVATE phi::phi phi_dlpack phi_warnings ${CMAKE_DL_LIBS})
+target_link_libraries(phi_python PRIVATE phi::phi phi_warnings ${CMAKE_DL_LIBS})
 # A RUNPATH would hide the interpreter's own RPATH. Under conda we would then load the system's older
 # libstdc++, and a later import of torch would fail.
 target_link_options(phi_python PRIVATE LINKER:--disable-new-dtags)

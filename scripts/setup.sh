@@ -1,7 +1,7 @@
 # Shared by the scripts beside it: installs what is missing, and says so.
 
 # What the library itself needs.
-BUILD_PACKAGES=(g++ cmake ninja-build libeigen3-dev libhwy-dev libyaml-cpp-dev libfmt-dev)
+BUILD_PACKAGES=(g++ cmake ninja-build libeigen3-dev libhwy-dev libyaml-cpp-dev libfmt-dev libdlpack-dev)
 
 install_packages() {
   if ! command -v dpkg-query >/dev/null; then

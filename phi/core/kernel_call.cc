@@ -12,9 +12,9 @@ std::string KernelCall::Name::ToString() const {
   return entry < 0 ? argument : Format("%s[%d]", argument, entry);
 }
 
-void KernelCall::ExpectDataType(const char* name, DataType actual, DataType kernel) {
+void KernelCall::ExpectDataType(const char* name, DataType actual, DataType kernel) const {
   PADDLE_ENFORCE(
-      actual == kernel || actual == DataType::UNDEFINED,
+      actual == kernel || context_ == nullptr || actual == DataType::UNDEFINED,
       errors::InvalidType("%s must be %s for this kernel, got %s", name, kernel, actual));
 }
 
@@ -63,12 +63,12 @@ void KernelCall::ExpectArray(const char* name, const TensorArray* output, int fl
 }
 
 void KernelCall::AddInput(Name name, const DenseTensor& tensor, int flags) {
-  if ((flags & kShapeOnly) != 0) return;
+  if ((flags & kShapeOnly) != 0 || context_ == nullptr) return;
   PADDLE_ENFORCE(tensor.initialized(),
                  errors::PreconditionNotMet("%s has no memory", name.ToString()));
-  PADDLE_ENFORCE_EQ(tensor.place(), context_.GetPlace(),
+  PADDLE_ENFORCE_EQ(tensor.place(), context_->GetPlace(),
                     errors::InvalidArgument("%s must be on %s, got a tensor on %s", name.ToString(),
-                                            context_.GetPlace(), tensor.place()));
+                                            context_->GetPlace(), tensor.place()));
   accesses_.push_back({name, &tensor, false, (flags & kInPlace) != 0, {}});
 }
 
@@ -114,11 +114,13 @@ void KernelCall::AddOutput(Name name, DenseTensor* output, DenseTensor& inferred
 bool KernelCall::CheckOutput(Name name, const DenseTensor& output, const DenseTensor& inferred,
                              int flags) {
   if (!output.initialized()) return false;
+  PADDLE_ENFORCE_NOT_NULL(
+      context_, errors::InvalidArgument("%s must have no memory to be inferred", name.ToString()));
   PADDLE_ENFORCE(
       !output.read_only(),
       errors::InvalidArgument("%s must be writable, got read-only memory", name.ToString()));
   const bool fits = output.dtype() == inferred.dtype() && output.dims() == inferred.dims() &&
-                    output.place() == context_.GetPlace();
+                    output.place() == context_->GetPlace();
   if (!fits) {
     PADDLE_ENFORCE(output.is_sole_owner() || inferred.dtype() != DataType::UNDEFINED,
                    errors::InvalidArgument("%s is given, but %s", name.ToString(),
@@ -127,7 +129,7 @@ bool KernelCall::CheckOutput(Name name, const DenseTensor& output, const DenseTe
     PADDLE_ENFORCE(output.is_sole_owner(),
                    errors::InvalidArgument(
                        "%s must be %s of shape %s on %s, got %s of shape %s on %s", name.ToString(),
-                       inferred.dtype(), inferred.dims(), context_.GetPlace(), output.dtype(),
+                       inferred.dtype(), inferred.dims(), context_->GetPlace(), output.dtype(),
                        output.dims(), output.place()));
   }
   PADDLE_ENFORCE(!OverlapsItself(output),
@@ -177,7 +179,8 @@ void KernelCall::Commit() {
   if (!new_outputs_.empty() || !new_arrays_.empty()) RefuseSharedObjects();
   if (reuses_memory_) RefuseOverlaps();
   const auto allocate = [&](DenseTensor& tensor) {
-    if (tensor.dtype() != DataType::UNDEFINED) context_.Alloc(&tensor, tensor.dtype());
+    if (context_ != nullptr && tensor.dtype() != DataType::UNDEFINED)
+      context_->Alloc(&tensor, tensor.dtype());
   };
   for (const auto [output, inferred] : new_outputs_) allocate(*inferred);
   for (const auto [output, inferred] : new_arrays_) std::ranges::for_each(*inferred, allocate);

@@ -56,10 +56,11 @@ class PHI_API KernelCall {
     kInPlace = 4,    // An input and an output that both carry this may be one and the same view.
   };
 
-  explicit KernelCall(const DeviceContext& context) : context_(context) {}
+  // Without a context it needs no input's memory, and gives outputs none.
+  explicit KernelCall(const DeviceContext* context) : context_(context) {}
 
   // Refuses a kernel instantiated for one dtype and called with another.
-  static void ExpectDataType(const char* name, DataType actual, DataType kernel);
+  void ExpectDataType(const char* name, DataType actual, DataType kernel) const;
 
   void Input(const char* name, const DenseTensor& tensor, int flags = kPlain);
   void Input(const char* name, const std::optional<DenseTensor>& tensor, int flags = kPlain);
@@ -116,7 +117,7 @@ class PHI_API KernelCall {
   void RefuseSharedObjects();
   void RefuseOverlaps();
 
-  const DeviceContext& context_;
+  const DeviceContext* context_;
   SmallVector<Access, 8> accesses_;
   SmallVector<NewOutput, 4> new_outputs_;
   SmallVector<NewArray, 2> new_arrays_;

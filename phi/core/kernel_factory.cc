@@ -8,6 +8,7 @@
 
 #include "phi/common/errors.h"
 #include "phi/core/kernel_unboxing.h"
+#include "phi/core/op_pack.h"
 
 namespace phi::inline v1 {
 
@@ -59,7 +60,7 @@ KernelFactory& KernelFactory::Instance() {
 }
 
 KernelFactory::KernelFactory() {
-  RegisterBuiltinKernels(*this);
+  packs::builtin().register_kernels(*this);
   // A child of fork() must not inherit the lock held.
   const auto unlock = [] { Instance().mutex_.unlock(); };
   pthread_atfork([] { Instance().mutex_.lock(); }, unlock, unlock);

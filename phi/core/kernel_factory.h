@@ -40,8 +40,8 @@ class PHI_API Kernel {
   using Boxed = void (*)(Erased, std::string_view, const KernelContext&);
 
   Kernel() = default;
-  Kernel(Erased function, const std::type_info& signature, Boxed boxed)
-      : function_(function), signature_(&signature), boxed_(boxed) {}
+  Kernel(Erased function, const std::type_info& signature, Boxed boxed, std::string_view name = {})
+      : function_(function), signature_(&signature), boxed_(boxed), name_(name) {}
 
   bool IsValid() const { return function_ != nullptr; }
 
@@ -117,8 +117,5 @@ class PHI_API KernelFactory {
   std::map<std::string, KernelSet, std::less<>> sets_;
   std::deque<Kernel> kernels_;
 };
-
-// Generated from ops.yaml. A table, because static initialisers get dropped from static libraries.
-void RegisterBuiltinKernels(KernelFactory& factory);
 
 }  // namespace phi::inline v1

@@ -13,6 +13,12 @@ namespace phi::inline v1 {
 class CPUContext;
 class GPUContext;
 
+template <typename... Params>
+Kernel EraseKernel(void (*function)(const DeviceContext&, Params...), std::string_view name = {}) {
+  return {reinterpret_cast<Kernel::Erased>(function), typeid(function),
+          &unboxing::CallBoxed<Params...>, name};
+}
+
 template <auto kFunction>
 struct KernelAdapter;
 
@@ -25,16 +31,11 @@ struct KernelAdapter<kFunction> {
                                               Context::kBackend, context.GetPlace()));
     kFunction(static_cast<const Context&>(context), params...);
   }
-
-  static Kernel Make() {
-    return {reinterpret_cast<Kernel::Erased>(&Call), typeid(&Call),
-            &unboxing::CallBoxed<Params...>};
-  }
 };
 
 template <auto kFunction>
 Kernel MakeKernel() {
-  return KernelAdapter<kFunction>::Make();
+  return EraseKernel(&KernelAdapter<kFunction>::Call);
 }
 
 // A row of the generated registration table.

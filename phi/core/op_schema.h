@@ -1,11 +1,12 @@
 #pragma once
 
 #include <cstdint>
-#include <span>
+#include <string_view>
 #include <vector>
 
 #include "phi/common/macros.h"
 #include "phi/core/kernel_context.h"
+#include "phi/core/kernel_factory.h"
 
 // The entries of ops.yaml as data, for hosts that bind every op with one piece of code. Arguments
 // are numbered through the inputs and on through the attributes; -1 is none.
@@ -41,7 +42,12 @@ struct OutputSchema {
   int counted_along;
 };
 
-struct OpSchema {
+struct PHI_API OpSchema {
+  // For a call that has its inputs and attributes: the dtype that selects its kernel, and how many
+  // tensors a kTensorList output needs.
+  DataType KernelDataType(const KernelContext& call) const;
+  size_t CountOf(const OutputSchema& output, const KernelContext& call) const;
+
   const char* name;
   const char* kernel;    // The name in KernelFactory.
   const char* backward;  // The gradient op's name, or empty.
@@ -59,8 +65,14 @@ struct OpSchema {
   // The attribute that names the one entry of its TensorArrays that the op touches. An output
   // shares its other entries with the input that it overwrites.
   int entry;
+  // Called like a kernel, on any context and with inputs that need no memory. It makes the kernel's
+  // checks, and gives empty outputs their shapes, strides and dtypes. One that only the kernel can
+  // size keeps no dtype.
+  Kernel infer;
 };
 
-PHI_API std::span<const OpSchema> OpSchemas();
+// The library's ops and then those of packs. Each lives as long as the process.
+PHI_API std::vector<const OpSchema*> OpSchemas();
+PHI_API const OpSchema& FindOpSchema(std::string_view name);
 
 }  // namespace phi::inline v1

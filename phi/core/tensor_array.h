@@ -55,7 +55,7 @@ inline const DenseTensor& WrittenEntry(const char* name, const DenseTensor& entr
   PADDLE_ENFORCE_NE(
       entry.dtype(), DataType::UNDEFINED,
       errors::PreconditionNotMet("%s[%d] is needed, but was never written", name, index));
-  return entry;
+  return entry;  // NOLINT(bugprone-return-const-ref-from-parameter)
 }
 
 template <typename Tensors>

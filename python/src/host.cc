@@ -69,7 +69,7 @@ phi::DenseTensor Host::Import(PyObject* array, Use use, Borrowed* borrowed) cons
 }
 
 Ref Host::Adopt(const phi::DenseTensor& tensor) const {
-  const DLDevice device = ToDLDevice(tensor.place());
+  const DLDevice device = phi::ToDLDevice(tensor.place());
   const Ref result(
       PyObject_CallFunction(HostsFunction("Result").get(), "OO(ii)", ToCapsule(tensor, true).get(),
                             ToCapsule(tensor, false).get(), device.device_type, device.device_id));

@@ -1,10 +1,10 @@
-// phi_kernels._core. One dispatcher, driven by OpSchemas(), serves every op.
-#include <algorithm>
+// phi_kernels._core. One dispatcher, driven by the schemas, serves every op.
 #include <array>
 #include <new>
 #include <string>
 
 #include "phi/backends/gpu_context.h"
+#include "phi/core/op_pack.h"
 #include "python/src/op_call.h"
 
 namespace phi_python {
@@ -69,17 +69,22 @@ PyObject* Bind(PyObject* /*module*/, PyObject* args) {
     std::string_view op = name;
     const bool in_place = op.ends_with('_');
     op.remove_suffix(in_place ? 1 : 0);
-    const auto schemas = phi::OpSchemas();
-    const auto schema = std::ranges::find(schemas, op, &phi::OpSchema::name);
-    PADDLE_ENFORCE(schema != schemas.end(), phi::errors::NotFound("there is no op named '%s'", op));
-
-    auto* function = new Function{Binding(*schema, in_place), name, doc, {}};
+    auto* function = new Function{Binding(phi::FindOpSchema(op), in_place), name, doc, {}};
     function->method = {function->name.c_str(),
                         reinterpret_cast<PyCFunction>(reinterpret_cast<void (*)()>(Dispatch)),
                         METH_FASTCALL | METH_KEYWORDS, function->doc.c_str()};
     return Ref(PyCFunction_NewEx(&function->method,
                                  Ref(PyCapsule_New(function, nullptr, nullptr)).get(),
                                  Intern("phi_kernels").get()));
+  });
+}
+
+PyObject* LoadPack(PyObject* /*module*/, PyObject* args) {
+  return Guarded([&] {
+    const char* path = nullptr;
+    if (PyArg_ParseTuple(args, "y", &path) == 0) throw PythonError();
+    const phi::OpPack& pack = phi::LoadOps(path);
+    return Ref(Py_BuildValue("ss", pack.name, pack.python));
   });
 }
 
@@ -110,8 +115,10 @@ PyObject* GpuCount(PyObject* /*module*/, PyObject* /*unused*/) {
   return PyLong_FromLong(phi::GetGPUDeviceCount());
 }
 
-std::array<PyMethodDef, 6> methods = {{
+std::array<PyMethodDef, 7> methods = {{
     {"bind", Bind, METH_VARARGS, "bind(name, doc, /)\n--\n\nThe function of an op in ops.yaml."},
+    {"load_pack", LoadPack, METH_VARARGS,
+     "load_pack(path, /)\n--\n\nRegisters an op pack, and gives its name and its module's source."},
     {"wait", Wait, METH_O,
      "wait(array, /)\n--\n\nWaits for the current stream of the array's GPU, and raises any error "
      "that its work met."},

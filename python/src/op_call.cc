@@ -5,7 +5,6 @@
 #include <vector>
 
 #include "phi/backends/context_pool.h"
-#include "phi/core/kernel_call.h"
 #include "phi/kernels/promotion.h"
 #include "python/src/attribute.h"
 #include "python/src/host.h"
@@ -226,33 +225,14 @@ class OpCall {
     if (const auto* place = std::get_if<phi::Place>(&AttributeAt(slot))) place_ = *place;
   }
 
-  size_t OutputCount(const phi::OutputSchema& output) const {
-    const int counted_by = output.counted_by;
-    if (output.counted_along >= 0) {
-      const phi::Attribute& axis = AttributeAt(output.counted_along);
-      return phi::OutputCount(
-          schema_.name, frame_->operands[counted_by].tensor,
-          std::holds_alternative<int>(axis) ? std::get<int>(axis) : std::get<int64_t>(axis));
-    }
-    if (!IsAttribute(counted_by)) return frame_->operands[counted_by].list.size();
-    return std::visit(
-        [&]<typename T>(const T& value) -> size_t {
-          if constexpr (std::is_same_v<T, int> || std::is_same_v<T, int64_t> ||
-                        requires { value.size(); }) {
-            return phi::OutputCount(schema_.name, binding_.NameOf(counted_by), value);
-          }
-          return 0;
-        },
-        AttributeAt(counted_by));
-  }
-
   void AddOutput(int slot) {
     const phi::OutputSchema& output = schema_.outputs[slot - binding_.first_output()];
     Operand& operand = frame_->operands[slot];
     if (slots_[slot] == Py_False && output.optional) {
       if (output.kind != TensorKind::kTensorList)
         return frame_->arguments.EmplaceBackOutput(nullptr);
-      return frame_->arguments.EmplaceBackOutputs(std::vector<DenseTensor*>(OutputCount(output)));
+      return frame_->arguments.EmplaceBackOutputs(
+          std::vector<DenseTensor*>(schema_.CountOf(output, frame_->arguments)));
     }
     if (output.kind == TensorKind::kTensor) {
       if (IsGiven(slot)) operand.tensor = Import(slots_[slot], Use::kWrite);
@@ -267,18 +247,8 @@ class OpCall {
     if (IsGiven(slot)) ImportList(slot, Use::kWrite);
     if (output.kind == TensorKind::kTensorArray)
       return frame_->arguments.EmplaceBackOutput(&operand.list);
-    if (!IsGiven(slot)) operand.list.resize(OutputCount(output));
+    if (!IsGiven(slot)) operand.list.resize(schema_.CountOf(output, frame_->arguments));
     frame_->arguments.EmplaceBackOutputs(phi::PointersTo(operand.list));
-  }
-
-  phi::DataType KernelDataType() const {
-    if (schema_.dtype_attribute >= 0) {
-      const auto dtype = std::get<phi::DataType>(AttributeAt(schema_.dtype_attribute));
-      if (dtype != phi::DataType::UNDEFINED) return dtype;
-    }
-    if (schema_.dtype_input < 0) return schema_.fixed_dtype;
-    const Operand& operand = frame_->operands[schema_.dtype_input];
-    return operand.items ? operand.list.dtype() : operand.tensor.dtype();
   }
 
   void Promote(const phi::DeviceContext& context) {
@@ -308,7 +278,8 @@ class OpCall {
 
     if (!place.is_gpu() && bytes_ >= kReleaseGilBytes) gil.Release();
     Promote(context);
-    binding_.kernels().Select({place.GetType(), KernelDataType()})(&frame_->arguments);
+    binding_.kernels().Select({place.GetType(), schema_.KernelDataType(frame_->arguments)})(
+        &frame_->arguments);
     if (place.is_gpu() && (frame_->borrowed.must_wait || !frame_->borrowed.lead->has_runtime())) {
       gil.Release();
       context.Wait();

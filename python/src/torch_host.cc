@@ -135,7 +135,7 @@ class TorchHost : public Host {
           errors::InvalidArgument("a lazily negated or conjugated tensor cannot be written"));
       array = borrowed->kept.emplace_back(PyObject_CallMethod(array, "clone", nullptr)).get();
     }
-    return FromDLTensor(Describe(array), false);
+    return phi::FromDLTensor(Describe(array), false);
   }
 
   void RefuseTracked(PyObject* array, bool requires_grad, Borrowed* borrowed) const {

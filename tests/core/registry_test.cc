@@ -84,8 +84,8 @@ TEST_F(Registry, RefusesASecondKernelForOneKey) {
 
 TEST_F(Registry, EveryOpHasItsKernels) {
   ASSERT_FALSE(OpSchemas().empty());
-  for (const OpSchema& op : OpSchemas())
-    EXPECT_FALSE(KernelFactory::Instance().SelectKernelSet(op.kernel).keys().empty()) << op.name;
+  for (const OpSchema* op : OpSchemas())
+    EXPECT_FALSE(KernelFactory::Instance().SelectKernelSet(op->kernel).keys().empty()) << op->name;
 }
 
 }  // namespace

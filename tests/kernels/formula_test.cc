@@ -13,9 +13,7 @@
 namespace phi::test {
 namespace {
 
-const OpSchema& SchemaOf(std::string_view name) {
-  return *std::ranges::find(OpSchemas(), name, &OpSchema::name);
-}
+const OpSchema& SchemaOf(std::string_view name) { return FindOpSchema(name); }
 
 double Epsilon(DataType dtype) {
   return dtype == DataType::BFLOAT16  ? 0x1p-7
@@ -251,7 +249,8 @@ void Register(const OpSchema& op, const char* name) {
 // One suite an op. A new entry whose attributes have defaults gets its gradient checked with no
 // edit here.
 [[maybe_unused]] const bool kRegistered = [] {
-  for (const OpSchema& op : OpSchemas()) {
+  for (const OpSchema* listed : OpSchemas()) {
+    const OpSchema& op = *listed;
     if (HasElementwiseReference(op.name)) Register<MatchesReference>(op, "MatchesReference");
     if (*op.formula != '\0' && std::ranges::all_of(op.attributes, &AttributeSchema::has_default) &&
         *op.backward != '\0' && op.outputs.size() == 1 &&

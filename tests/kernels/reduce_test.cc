@@ -94,7 +94,8 @@ class Reduction : public ReduceTest {
 };
 
 [[maybe_unused]] const bool kRegistered = [] {
-  for (const OpSchema& op : OpSchemas()) {
+  for (const OpSchema* listed : OpSchemas()) {
+    const OpSchema& op = *listed;
     const std::string name = op.name;
     const auto kind = kKinds.find(name.substr(0, name.rfind("_grad")));
     if (kind == kKinds.end()) continue;

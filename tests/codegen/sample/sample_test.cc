@@ -3,9 +3,9 @@
 
 #include <cmath>
 
-#include "phi/api.h"
 #include "phi/core/kernel_factory.h"
 #include "phi/core/op_schema.h"
+#include "phi/packs/sample_ops.h"
 #include "tests/codegen/sample/kernels.h"
 #include "tests/harness/errors.h"
 
@@ -14,7 +14,7 @@ namespace {
 
 class SampleSpec : public testing::Test {
  protected:
-  static void SetUpTestSuite() { RegisterBuiltinKernels(KernelFactory::Instance()); }
+  static void SetUpTestSuite() { RegisterOps(packs::sample_ops()); }
 
   DenseTensor Filled(const DDim& dims, double value) const {
     DenseTensor tensor = context_.Empty(DataType::FLOAT64, dims);
@@ -27,14 +27,24 @@ class SampleSpec : public testing::Test {
   DenseTensor x_ = DenseTensor::Borrow(values_.data(), {DataType::INT32, {3}});
 };
 
+TEST_F(SampleSpec, APackIsAddedWholeOrNotAtAll) {
+  const size_t count = OpSchemas().size();
+  EXPECT_EQ(&LoadOps(PHI_SAMPLE_PACK), &packs::sample_ops());
+  OpPack other = packs::sample_ops();
+  EXPECT_REFUSED(RegisterOps(other), ALREADY_EXISTS, "defines 'describe', whose name is taken");
+  other.version = "0.0.1";
+  EXPECT_REFUSED(RegisterOps(other), PRECONDITION_NOT_MET, "was built for version 0.0.1");
+  EXPECT_EQ(OpSchemas().size(), count);
+}
+
 TEST_F(SampleSpec, DefaultsArriveAsWritten) {
   const auto [out, spare] = api::describe(context_, x_);
   EXPECT_EQ(spare.dims(), x_.dims());
   EXPECT_EQ(described,
             "int32 0 1 -1 9223372036854775807 0.333333 1e-05 a\\b?\?/ [1, 1] [10000] [2] [x, y] 3 "
             "[1, 2.5] undefined CPU");
-  EXPECT_STREQ(OpSchemas()[0].doc, "Quotes \" and */ and a last backslash \\");
-  EXPECT_EQ(std::get<std::vector<int64_t>>(OpSchemas()[0].attributes[7].prototype),
+  EXPECT_STREQ(FindOpSchema("describe").doc, "Quotes \" and */ and a last backslash \\");
+  EXPECT_EQ(std::get<std::vector<int64_t>>(FindOpSchema("describe").attributes[7].prototype),
             std::vector<int64_t>{10000});
 }
 
