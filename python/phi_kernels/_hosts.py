@@ -73,9 +73,19 @@ def dtype_name(dtype: object) -> str:
 
 
 @lru_cache(typed=True)
-def gpu_index(place: object) -> int | None:
-    """From "cpu", "cuda", "cuda:1" or a torch.device. None is the CPU."""
+def _parse_place(place: object) -> tuple[bool, int | None]:
+    """Whether the place is a GPU, and its index if it has one."""
     parsed = re.fullmatch(r"cpu|(cuda|gpu)(?::(\d+))?", str(place))
     if parsed is None:
         raise ValueError(f"expected 'cpu', 'cuda' or 'cuda:N', got {place!r}")
-    return int(parsed[2] or 0) if parsed[1] else None
+    return bool(parsed[1]), int(parsed[2]) if parsed[2] else None
+
+
+def gpu_index(place: object) -> int | None:
+    """From "cpu", "cuda", "cuda:1" or a torch.device. None is the CPU."""
+    is_gpu, index = _parse_place(place)
+    if not is_gpu or index is not None:
+        return index
+    # Not cached, as the current device changes. Asking torch too early would start its CUDA.
+    torch = sys.modules.get("torch")
+    return torch.cuda.current_device() if torch is not None and torch.cuda.is_initialized() else 0
