@@ -8,3 +8,4 @@ endfunction()
 
 phi_example(phi_demo demo.cc)
 phi_example(phi_quick_start cpp/*.cc)
+phi_example(phi_tiny_host host/*.cc)

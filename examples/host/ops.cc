@@ -16,17 +16,6 @@ auto* Find(Map& map, const char* name) {
   return entry == map.end() ? nullptr : &entry->second;
 }
 
-phi::DataType KernelDataType(const phi::OpSchema& op, const phi::KernelContext& call) {
-  if (op.dtype_attribute >= 0) {
-    // A schema numbers the attributes after the inputs.
-    const auto& attribute = call.attributes()[op.dtype_attribute - op.inputs.size()];
-    const auto dtype = std::get<phi::DataType>(attribute);
-    if (dtype != phi::DataType::UNDEFINED) return dtype;
-  }
-  if (op.dtype_input < 0) return op.fixed_dtype;
-  return std::get<const Tensor*>(call.inputs()[op.dtype_input])->dtype();
-}
-
 }  // namespace
 
 Arguments Bind(const phi::OpSchema& op, const std::vector<Tensor>& inputs, Attributes attributes) {
@@ -60,7 +49,7 @@ void Launch(const phi::DeviceContext& context, const phi::OpSchema& op, const Ar
   for (const phi::OutputSchema& output : op.outputs)
     call.EmplaceBackOutput(Find(outputs, output.name));
 
-  const phi::KernelKey key(context.GetPlace().GetType(), KernelDataType(op, call));
+  const phi::KernelKey key(context.GetPlace().GetType(), op.KernelDataType(call));
   phi::KernelFactory::Instance().SelectKernelOrThrowError(op.kernel, key).kernel(&call);
 }
 

@@ -34,24 +34,25 @@ void SetContiguousStrides(const DDim& dims, DDim* strides) {
   }
 }
 
-// A stride that is never stepped along may be anything; it becomes 0 if it could overflow.
-void CheckStrides(DenseTensorMeta* meta) {
-  PADDLE_ENFORCE_EQ(meta->strides.size(), meta->dims.size(),
+// A stride that is never stepped along may be anything. Returns a bit for each that could overflow.
+uint32_t CheckStrides(const DenseTensorMeta& meta) {
+  uint32_t idle_axes = 0;
+  PADDLE_ENFORCE_EQ(meta.strides.size(), meta.dims.size(),
                     errors::InvalidArgument("the shape %s needs one stride an axis, got %s",
-                                            meta->dims, meta->strides));
-  for (int axis = 0; axis < meta->dims.size(); ++axis) {
-    const int64_t steps = std::max<int64_t>(meta->dims[axis] - 1, 1);
+                                            meta.dims, meta.strides));
+  for (int axis = 0; axis < meta.dims.size(); ++axis) {
+    const int64_t steps = std::max<int64_t>(meta.dims[axis] - 1, 1);
     int64_t reach = 0;
-    if (MultiplyWithinLimit(meta->strides[axis], steps * std::max(SizeOf(meta->dtype), 1),
-                            &reach)) {
+    if (MultiplyWithinLimit(meta.strides[axis], steps * std::max(SizeOf(meta.dtype), 1), &reach)) {
       continue;
     }
     PADDLE_ENFORCE(
-        meta->dims[axis] == 1 || product(meta->dims) == 0,
+        meta.dims[axis] == 1 || product(meta.dims) == 0,
         errors::InvalidArgument("the shape %s with strides %s spans more than 2^58 bytes",
-                                meta->dims, meta->strides));
-    meta->strides[axis] = 0;
+                                meta.dims, meta.strides));
+    idle_axes |= 1U << axis;
   }
+  return idle_axes;
 }
 
 // Whether the strides are the contiguous ones of some order of the axes. No axis is empty.
@@ -114,9 +115,11 @@ bool IsContiguous(const DDim& dims, const DDim& strides) {
 
 void DenseTensor::set_meta(const DenseTensorMeta& meta) {
   CheckShape(meta.dtype, meta.dims);
-  DenseTensorMeta checked = meta;
-  CheckStrides(&checked);
-  meta_ = checked;
+  const uint32_t idle_axes = CheckStrides(meta);
+  meta_ = meta;
+  for (int axis = 0; idle_axes >> axis != 0; ++axis) {
+    if ((idle_axes >> axis & 1) != 0) meta_.strides[axis] = 0;
+  }
   data_ = nullptr;
   holder_.reset();
   has_memory_ = owns_memory_ = read_only_ = false;

@@ -3,10 +3,11 @@
 import importlib
 import re
 import sys
-from collections.abc import Callable
 from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any
+
+from phi_kernels._libraries import library_of
 
 
 @dataclass(frozen=True)
@@ -25,17 +26,6 @@ class Result:
         return self.device
 
 
-def _importer(array_type: type) -> Callable[[Result], object]:
-    """The from_dlpack of the library that the type belongs to."""
-    for base in array_type.__mro__:
-        package = base.__module__.partition(".")[0]
-        library = sys.modules.get("jax.numpy" if package in ("jax", "jaxlib") else package)
-        from_dlpack: Callable[[Result], object] | None = getattr(library, "from_dlpack", None)
-        if from_dlpack is not None:
-            return from_dlpack
-    return lambda result: result
-
-
 def describe(array_type: type) -> tuple[str, object]:
     """The kind of host that serves a type, and what that host is made from."""
     torch, numpy = sys.modules.get("torch"), sys.modules.get("numpy")
@@ -48,7 +38,7 @@ def describe(array_type: type) -> tuple[str, object]:
             raise TypeError("a masked array would lose its mask; pass its filled() values")
         return "numpy", numpy
     if hasattr(array_type, "__dlpack__"):
-        return "dlpack", _importer(array_type)
+        return "dlpack", library_of(array_type)
     return "", None
 
 

@@ -44,6 +44,9 @@ phi::Scalar Convert(PyObject* value) {
   const Ref plain =
       PyLong_Check(value) || PyFloat_Check(value) ? Ref::Share(value) : AsPlain(value);
   PyObject* number = plain.get();
+  // An array of one element, as Paddle passes.
+  if (number != value && PyList_Check(number) && PyList_Size(number) == 1)
+    number = PyList_GetItem(number, 0);
   if (PyBool_Check(number)) return number == Py_True;
   if (PyFloat_Check(number)) return PyFloat_AsDouble(number);
   if (PyComplex_Check(number))

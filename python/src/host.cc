@@ -64,8 +64,28 @@ phi::DenseTensor Host::Import(PyObject* array, Use use, Borrowed* borrowed) cons
   }
   if (PyErr_Occurred() != nullptr) throw PythonError();
   if (use != Use::kShape) Call(HostsFunction("check_untracked").get(), array);
+  if (use == Use::kWrite)
+    const Ref done(PyObject_CallMethod(library_.get(), "note_write", "(O)", array));
   return FromCapsule(borrowed->kept.emplace_back(RequestCapsule(array, keywords.get())).get(),
                      true);
+}
+
+Ref Host::Empty(phi::DataType dtype, const phi::DDim& dims, const phi::DDim& strides,
+                phi::Place place) const {
+  if (!place.is_gpu()) return {};
+  Ref array(PyObject_CallMethod(library_.get(), "empty", "sOOi", phi::Format("%s", dtype).c_str(),
+                                ShapeTuple(dims).get(), ShapeTuple(strides).get(),
+                                place.GetDeviceId()));
+  return array.get() != Py_None ? std::move(array) : Ref();
+}
+
+void* Host::AddressOf(PyObject* fresh) const {
+  return PyLong_AsVoidPtr(Ref(PyObject_CallMethod(library_.get(), "address", "(O)", fresh)).get());
+}
+
+phi::gpuStream_t Host::Stream(int device) const {
+  return static_cast<phi::gpuStream_t>(
+      PyLong_AsVoidPtr(Ref(PyObject_CallMethod(library_.get(), "stream", "i", device)).get()));
 }
 
 Ref Host::Adopt(const phi::DenseTensor& tensor) const {
@@ -73,7 +93,7 @@ Ref Host::Adopt(const phi::DenseTensor& tensor) const {
   const Ref result(
       PyObject_CallFunction(HostsFunction("Result").get(), "OO(ii)", ToCapsule(tensor, true).get(),
                             ToCapsule(tensor, false).get(), device.device_type, device.device_id));
-  return Call(from_dlpack_.get(), result.get());
+  return Ref(PyObject_CallMethod(library_.get(), "adopt", "(O)", result.get()));
 }
 
 }  // namespace phi_python

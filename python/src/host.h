@@ -28,7 +28,8 @@ struct Borrowed {
 // An array library. The base class serves any that speaks DLPack.
 class Host {
  public:
-  explicit Host(Ref from_dlpack) : from_dlpack_(std::move(from_dlpack)) {}
+  // `library` is a phi_kernels._libraries.Library.
+  explicit Host(Ref library) : library_(std::move(library)) {}
   virtual ~Host() = default;
 
   // Null if the object is not an array.
@@ -41,22 +42,20 @@ class Host {
   virtual phi::DenseTensor Import(PyObject* array, Use use, Borrowed* borrowed) const;
 
   // A new array of the host's, or nothing if we are to allocate it and call Adopt().
-  virtual Ref Empty(phi::DataType /*dtype*/, const phi::DDim& /*dims*/,
-                    const phi::DDim& /*strides*/, phi::Place /*place*/) const {
-    return {};
-  }
+  virtual Ref Empty(phi::DataType dtype, const phi::DDim& dims, const phi::DDim& strides,
+                    phi::Place place) const;
   // The address of an array from Empty().
-  virtual void* AddressOf(PyObject* /*fresh*/) const { return nullptr; }
+  virtual void* AddressOf(PyObject* fresh) const;
   Ref Adopt(const phi::DenseTensor& tensor) const;
 
   // A host with a stream and threads of its own leads a call with arrays from several.
   virtual bool has_runtime() const { return false; }
-  virtual phi::gpuStream_t Stream(int /*device*/) const { return nullptr; }
+  virtual phi::gpuStream_t Stream(int device) const;
   // Null for the library's own pool.
   virtual std::shared_ptr<phi::Executor> Threads() const { return nullptr; }
 
  private:
-  Ref from_dlpack_;
+  Ref library_;
 };
 
 // `module` is numpy or torch.

@@ -21,7 +21,11 @@ class NumpyHost : public Host {
   }
 
   Ref Empty(phi::DataType dtype, const phi::DDim& dims, const phi::DDim& strides,
-            phi::Place /*place*/) const override {
+            phi::Place place) const override {
+    PADDLE_ENFORCE(!place.is_gpu(),
+                   phi::errors::InvalidArgument("the result would be NumPy's, which cannot be on "
+                                                "%s; give a torch dtype or device, or out=",
+                                                place));
     Ref& numpy_dtype = dtypes_[static_cast<int>(dtype)];
     if (numpy_dtype.get() == nullptr)
       numpy_dtype = Call(make_dtype_.get(), Intern(phi::Format("%s", dtype).c_str()).get());
@@ -40,6 +44,8 @@ class NumpyHost : public Host {
     PyBuffer_Release(&buffer);
     return address;
   }
+
+  phi::gpuStream_t Stream(int /*device*/) const override { return nullptr; }
 
  private:
   Ref empty_;

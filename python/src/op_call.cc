@@ -116,12 +116,16 @@ class OpCall {
            (output >= 0 ? schema_.outputs[output].kind : schema_.inputs[slot].kind) ==
                TensorKind::kTensorArray;
   }
-  // The kernel refuses one that is no index.
+  // One that is no index is refused later, under its own name.
   Py_ssize_t EntryIndex() const {
     const auto& given = schema_.attributes[schema_.entry - binding_.first_attribute()].prototype;
-    const phi::Scalar index =
-        IsGiven(schema_.entry) ? ToScalar(slots_[schema_.entry]) : std::get<phi::Scalar>(given);
-    return index.fits<Py_ssize_t>() ? index.to<Py_ssize_t>() : -1;
+    try {
+      const phi::Scalar index =
+          IsGiven(schema_.entry) ? ToScalar(slots_[schema_.entry]) : std::get<phi::Scalar>(given);
+      return index.to<Py_ssize_t>();
+    } catch (const phi::EnforceNotMet&) {
+      return -1;
+    }
   }
 
   // Errors gain the names of the op and the argument.

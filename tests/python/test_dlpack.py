@@ -237,3 +237,13 @@ def test_cupy_result_dropped_while_its_stream_has_yet_to_read_it(cupy, stall):
         # This result may be given the same memory.
         pk.add(x, -1)
         assert copied.tolist() == [value] * 1000
+
+
+def test_jax_keeps_64_bit_results():
+    jnp = pytest.importorskip("jax.numpy")
+    assert pk.sum(jnp.array([2**30] * 4)).item() == 2**32
+
+
+def test_a_numpy_result_is_never_on_a_gpu(gpu):
+    with pytest.raises(ValueError, match="NumPy's, which cannot be on"):
+        pk.full([2], 1, "float32", gpu)

@@ -96,3 +96,10 @@ def test_a_graph_replays_a_gather_gradient_on_new_indices(torch, gpu, count):
     index.random_(5000)
     graph.replay()
     assert x_grad.equal(torch.zeros_like(x).index_add_(0, index, out_grad))
+
+
+def test_an_entry_is_named_by_a_number_or_an_array_of_one():
+    array = [np.zeros(1), np.ones(1)]
+    assert pk.array_read(array, np.array([1])).tolist() == [1]
+    with pytest.raises(TypeError, match="array_read: i: expected a number"):
+        pk.array_read(array, "a")

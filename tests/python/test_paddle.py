@@ -495,3 +495,12 @@ for library in paddle._C_ops, phi_kernels:
         [sys.executable, "-c", script], capture_output=True, text=True, timeout=120
     )
     assert (run.returncode, run.stdout.split()) == (0, ["600000.0", "refused"] * 2), run.stderr
+
+
+def test_autograd_notices_a_write_to_a_saved_tensor():
+    x, weight = paddle.ones([2]), paddle.ones([2])
+    weight.stop_gradient = False
+    loss = (weight * x).sum()
+    pk.scale_(x, 5)
+    with pytest.raises(RuntimeError, match="modified by an inplace operation"):
+        loss.backward()

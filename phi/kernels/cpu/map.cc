@@ -25,7 +25,8 @@ class MapRun {
         types_(functor.types),
         routing_(context.route_probe()),
         traffic_(loop.count() * types_.count * types_.widest()),
-        is_large_(ShouldStream(Footprint(loop, types_), routing_)),
+        is_large_(ShouldStream(traffic_, routing_) &&
+                  ShouldStream(Footprint(loop, types_), routing_)),
         block_((is_large_ ? kStreamedBlockBytes : kBlockBytes) / types_.widest()) {}
 
   void Run() const {

@@ -14,7 +14,8 @@ bool IsKept(const Axis& axis) { return axis.stride[kTotals] != 0; }
 template <typename Before>
 void SortStably(Axis* begin, Axis* end, Before before) {
   for (Axis* next = begin; next != end; ++next)
-    std::rotate(std::upper_bound(begin, next, *next, before), next, next + 1);
+    if (next != begin && before(*next, next[-1]))
+      std::rotate(std::upper_bound(begin, next, *next, before), next, next + 1);
 }
 
 int LargestInput(const OperandTypes& types, const OperandLoop& loop) {
@@ -40,12 +41,13 @@ void FollowLargestInput(const OperandTypes& types, ReduceJob* job) {
     if (loop.axes[axis].stride[lead] < 0 && (!job->ordered || IsKept(loop.axes[axis])))
       loop.Reverse(axis);
   }
-  if (loop.rank < 2) return;
-  const OperandLoop unsorted = loop;
   // Less 1 and unsigned, a stride of 0 sorts outermost.
   const auto key = [&](const Axis& axis) { return std::abs(axis.stride[lead]) - uint64_t{1}; };
-  SortStably(loop.axes.data(), loop.axes.data() + loop.rank,
-             [&](const Axis& a, const Axis& b) { return key(a) > key(b); });
+  const auto is_outside = [&](const Axis& a, const Axis& b) { return key(a) > key(b); };
+  if (std::is_sorted(loop.axes.data(), loop.axes.data() + loop.rank, is_outside))
+    return loop.MergeAxes();
+  const OperandLoop unsorted = loop;
+  SortStably(loop.axes.data(), loop.axes.data() + loop.rank, is_outside);
   const Axis* next_reduced = unsorted.axes.data();
   for (int axis = 0; job->ordered && axis < loop.rank; ++axis) {
     if (IsKept(loop.axes[axis])) continue;

@@ -11,7 +11,7 @@
 namespace phi::inline v1 {
 
 // What the last call of describe received.
-inline std::string described;
+PHI_API inline std::string described;
 
 inline void DescribeInferMeta(const MetaTensor& x, MetaTensor* out, MetaTensor* spare) {
   out->share_meta(x);
