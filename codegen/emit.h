@@ -30,6 +30,8 @@ void EmitApi(const std::vector<Op>& ops, const std::string& pack, Files* files);
 void EmitPack(const std::vector<Op>& ops, const std::string& pack, Files* files);
 // python/_ops.py and its stub
 void EmitPython(const std::vector<Op>& ops, Files* files);
+// python/torch/_table.py, which describes the ops, and _ops.py, their functions
+void EmitTorch(const std::vector<Op>& ops, Files* files);
 // docs/ops.md
 void EmitReference(const std::vector<Op>& ops, Files* files);
 

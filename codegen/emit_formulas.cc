@@ -9,14 +9,7 @@
 namespace phi_codegen {
 namespace {
 
-// An int named axis that the formula does not use says where lower-rank inputs line up.
-std::string BroadcastAxis(const Op& op) {
-  const auto axis = std::ranges::find(op.args, "axis", &Arg::name);
-  const bool lines_up = axis != op.args.end() && axis->type->spelling == "int" &&
-                        std::ranges::count(op.formula->attributes, axis - op.args.begin(),
-                                           &std::pair<int, NodeId>::first) == 0;
-  return lines_up ? "axis" : "-1";
-}
+std::string BroadcastAxis(const Op& op) { return LinesUpAtAxis(op) ? "axis" : "-1"; }
 
 std::string RequirementCheck(const Formula& formula) {
   if (formula.required == kNoNode) return "";

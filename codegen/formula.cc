@@ -269,6 +269,15 @@ Op Gradient(const Entry& entry, const Op& op, Formula formula, Scope scope) {
 
 }  // namespace
 
+bool LinesUpAtAxis(const Op& op) {
+  const auto is_axis = [](const Arg& arg) {
+    return arg.name == "axis" && arg.type->spelling == "int";
+  };
+  return std::ranges::any_of(op.args, is_axis) &&
+         std::ranges::none_of(op.formula->attributes,
+                              [&](const auto& used) { return is_axis(op.args[used.first]); });
+}
+
 std::vector<Op> ExpandFormula(const Entry& entry, Op op) {
   const Field text = entry.Text("formula");
   for (const char* key : {"kernel", "infer_meta", "no_need_buffer", "backward_op"}) {

@@ -50,6 +50,9 @@ struct Formula {
   std::string requirement_text;
 };
 
+// Whether `axis` says where lower-rank inputs line up: an int that the formula does not use.
+bool LinesUpAtAxis(const Op& op);
+
 // Gives `op` its formula, and returns it followed by the ops that the entry implies.
 std::vector<Op> ExpandFormula(const Entry& entry, Op op);
 

@@ -92,7 +92,7 @@ void Generate(const Options& options) {
   if (!options.only.empty()) KeepOnly(options, &ops);
   Files files;
   for (const auto emit :
-       {EmitKernelHeaders, EmitKernelSources, EmitFormulas, EmitPython, EmitReference})
+       {EmitKernelHeaders, EmitKernelSources, EmitFormulas, EmitPython, EmitTorch, EmitReference})
     emit(ops, &files);
   EmitApi(ops, options.pack, &files);
   EmitPack(ops, options.pack, &files);

@@ -1,10 +1,13 @@
 # The package is put together here, so that it can be imported without installing it.
 set(package ${CMAKE_CURRENT_BINARY_DIR}/phi_kernels)
-file(GLOB package_files CONFIGURE_DEPENDS phi_kernels/*.py phi_kernels/*.pyi phi_kernels/py.typed)
-list(APPEND package_files ${PHI_GENERATED_DIR}/python/_ops.py ${PHI_GENERATED_DIR}/python/_ops.pyi)
-foreach(file IN LISTS package_files)
-  cmake_path(GET file FILENAME name)
-  configure_file(${file} ${package}/${name} COPYONLY)
+foreach(root ${CMAKE_CURRENT_SOURCE_DIR}/phi_kernels ${PHI_GENERATED_DIR}/python)
+  file(GLOB_RECURSE package_files CONFIGURE_DEPENDS RELATIVE ${root}
+    ${root}/*.py ${root}/*.pyi ${root}/py.typed)
+  foreach(file IN LISTS package_files)
+    configure_file(${root}/${file} ${package}/${file} COPYONLY)
+    cmake_path(GET file PARENT_PATH folder)
+    install(FILES ${root}/${file} DESTINATION phi_kernels/${folder} COMPONENT python EXCLUDE_FROM_ALL)
+  endforeach()
 endforeach()
 
 # The stable ABI lets one wheel serve Python 3.11 and everything later.
@@ -19,4 +22,3 @@ set_target_properties(phi_python PROPERTIES
   OUTPUT_NAME _core SUFFIX .abi3.so LIBRARY_OUTPUT_DIRECTORY ${package} INSTALL_RPATH "$ORIGIN")
 
 install(TARGETS phi_python phi_kernels LIBRARY DESTINATION phi_kernels COMPONENT python EXCLUDE_FROM_ALL)
-install(FILES ${package_files} DESTINATION phi_kernels COMPONENT python EXCLUDE_FROM_ALL)

@@ -1,0 +1,31 @@
+"""Elementwise ops that have no formula, and ops that make a tensor from numbers."""
+
+import math
+from typing import Any
+
+import torch
+from torch import Tensor
+
+from phi_kernels.torch._shapes.common import Rules, at_least, like
+
+
+def _full(shape: list[int], _value: object, dtype: torch.dtype, place: torch.device) -> Tensor:
+    return torch.empty(shape, dtype=dtype, device=place)
+
+
+def _arange(start: Any, end: Any, step: Any, dtype: torch.dtype, place: torch.device) -> Tensor:
+    if all(isinstance(number, (int, torch.SymInt)) for number in (start, end, step)):
+        count = -((start - end) // step)
+    else:
+        count = math.ceil((end - start) / step)
+    return torch.empty([at_least(count, 0)], dtype=dtype, device=place)
+
+
+RULES: Rules = {
+    "Cast": lambda x, dtype: x.new_empty(x.shape, dtype=dtype),
+    "CastGrad": like,
+    "Full": _full,
+    "Arange": _arange,
+    "RoiFeatureBoost": like,
+    "RoiFeatureBoostGrad": lambda x, scores, out_grad: (like(out_grad), like(scores)),
+}
