@@ -13,4 +13,4 @@ add_executable(phi-codegen ${sources})
 target_include_directories(phi-codegen PRIVATE ..)
 target_link_libraries(phi-codegen PRIVATE yaml-cpp::yaml-cpp fmt::fmt phi_warnings)
 # It is installed as it is built, with its libraries beside it.
-target_link_options(phi-codegen PRIVATE LINKER:-rpath,$ORIGIN)
+set_target_properties(phi-codegen PROPERTIES BUILD_RPATH "$ORIGIN")

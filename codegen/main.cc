@@ -6,11 +6,11 @@
 #include <fstream>
 #include <iterator>
 #include <optional>
-#include <set>
 #include <span>
 #include <sstream>
 
 #include "codegen/emit.h"
+#include "codegen/selection.h"
 #include "codegen/spelling.h"
 
 namespace phi_codegen {
@@ -72,24 +72,11 @@ std::optional<Options> ReadOptions(std::span<char*> arguments) {
   return options;
 }
 
-// Keeps the named ops and their gradients.
-void KeepOnly(const Options& options, std::vector<Op>* ops) {
-  std::map<std::string, std::string> gradients;
-  for (const Op& op : *ops) gradients[op.name.text()] = op.backward.text();
-  std::set<std::string> kept;
-  for (std::string name : options.only) {
-    if (!gradients.contains(name))
-      throw std::runtime_error(fmt::format("{}: error: there is no op '{}'", options.spec, name));
-    while (!name.empty() && kept.insert(name).second) name = gradients[name];
-  }
-  std::erase_if(*ops, [&](const Op& op) { return !kept.contains(op.name.text()); });
-}
-
 // Nothing is written until the whole spec has been accepted.
 void Generate(const Options& options) {
   const SourceFile source(options.spec);
   std::vector<Op> ops = ReadSpec(source);
-  if (!options.only.empty()) KeepOnly(options, &ops);
+  if (!options.only.empty()) KeepOnly(options.only, options.spec, &ops);
   Files files;
   for (const auto emit :
        {EmitKernelHeaders, EmitKernelSources, EmitFormulas, EmitPython, EmitTorch, EmitReference})

@@ -2,7 +2,7 @@ cmake_minimum_required(VERSION 3.25)
 project(quick_start LANGUAGES CXX)
 
 if(PHI_GIT_URL)
-  set(PHI_OPS slice add strided_slice)
+  set(PHI_OPS strided_slice add)
   include(FetchContent)
   FetchContent_Declare(phi GIT_REPOSITORY ${PHI_GIT_URL} GIT_TAG main)
   FetchContent_MakeAvailable(phi)

@@ -4,12 +4,6 @@
 
 namespace phi::inline v1::funcs {
 
-Indices IndicesOf(const DenseTensor& list) {
-  return {static_cast<const std::byte*>(list.data()),
-          (list.dims().size() > 0 ? list.strides()[0] : 0) * SizeOf(list.dtype()),
-          list.dtype() == DataType::INT64};
-}
-
 Ranges RangesOf(const DenseTensor& indices, int64_t rows, bool must_rise) {
   Ranges ranges = {IndicesOf(indices), IndicesOf(indices), CountRanges(indices.dims()), rows,
                    must_rise};

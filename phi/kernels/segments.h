@@ -11,7 +11,12 @@ namespace phi::inline v1::funcs {
 
 enum class Pooling : char { kSum, kMean, kProd, kMax, kMin };
 
-PHI_API Indices IndicesOf(const DenseTensor& list);
+inline Indices IndicesOf(const DenseTensor& list) {
+  return {static_cast<const std::byte*>(list.data()),
+          (list.dims().size() > 0 ? list.strides()[0] : 0) * SizeOf(list.dtype()),
+          list.dtype() == DataType::INT64};
+}
+
 // From [n, 2] ranges or [n] boundaries.
 PHI_API Ranges RangesOf(const DenseTensor& indices, int64_t rows, bool must_rise = false);
 

@@ -42,10 +42,11 @@ class Codegen : public testing::Test {
   }
 
   // Returns the message, which is empty on success.
-  std::string Run(std::string_view spec) {
+  std::string Run(std::string_view spec, const std::string& options = "") {
     std::ofstream(folder_ / "ops.yaml", std::ios::binary) << spec;
     const std::string command = "cd '" + folder_.string() + "' && '" +
-                                fs::absolute(PHI_CODEGEN).string() + "' ops.yaml out 2> message";
+                                fs::absolute(PHI_CODEGEN).string() + "' ops.yaml out " + options +
+                                " 2> message";
     const int status = std::system(command.c_str());
     std::string message = Read(folder_ / "message");
     EXPECT_EQ(WEXITSTATUS(status), message.empty() ? 0 : 1) << message;
@@ -132,6 +133,17 @@ TEST_F(Codegen, AFaultGetsItsPlaceCauseAndNearestMatch) {
     EXPECT_THAT(Run(spec), HasSubstr(message));
     EXPECT_EQ(Output(), before);
   }
+}
+
+TEST_F(Codegen, ASelectionKeepsGradientsAndTheKernelsThatAreCalled) {
+  const std::string spec =
+      std::string(kClean) + "  backward: back\n  kernel:\n    source: own.h\n" +
+      Replaced("shift", "back") + Replaced("shift", "called") + Replaced("shift", "unused");
+  std::ofstream(folder_ / "own.h") << "#include \"phi/kernels/called_kernel.h\"\n";
+  ASSERT_EQ(Run(spec, "--only shift"), "");
+  for (const std::string op : {"shift", "back", "called", "unused"})
+    EXPECT_EQ(Output().contains("phi/kernels/" + op + "_kernel.h"), op != "unused") << op;
+  EXPECT_THAT(Run(spec, "--only shft"), HasSubstr("there is no op 'shft'"));
 }
 
 TEST_F(Codegen, HowAFileWasSavedMakesNoDifference) {

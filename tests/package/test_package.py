@@ -97,10 +97,18 @@ def test_wheel_from_git_works_in_a_clean_environment(git_url, tmp_path):
         "cwd": tmp_path,
         "env": {**CLEAN, "CMAKE_ARGS": " ".join(f"-D{k}={v}" for k, v in settings.items())},
     }
-    run(python, "-m", "pip", "wheel", "--no-cache-dir", f"git+{git_url}", **options)
+    wheel_from_git = [
+        "wheel",
+        "--no-cache-dir",
+        "--config-settings=cmake.build-type=None",
+        f"git+{git_url}",
+    ]
+    run(python, "-m", "pip", *wheel_from_git, **options)
     (wheel,) = tmp_path.glob("phi_kernels-*-cp311-abi3-*.whl")
     files = zipfile.ZipFile(wheel).namelist()
-    assert {"phi_kernels/py.typed", "phi_kernels/_ops.pyi"} <= set(files)
+    assert {"phi_kernels/py.typed", "phi_kernels/_ops.pyi", "phi_kernels/torch/_ops.py"} <= set(
+        files
+    )
     assert all(name.startswith("phi_kernels") for name in files)
 
     run(python, "-m", "pip", "install", wheel, "numpy", **options)

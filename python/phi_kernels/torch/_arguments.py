@@ -36,7 +36,7 @@ def as_dtype(value: Any) -> torch.dtype | None:
 
 
 def as_device(value: torch.device | str) -> torch.device:
-    # To torch "cuda" is the current GPU, and to the kernels the first.
+    # A traced call must name its GPU, and "cuda" is whichever is current.
     return torch.empty(0, device=value).device
 
 
