@@ -8,6 +8,20 @@ namespace {
 
 namespace errors = phi::errors;
 
+// CuPy divides a negative stride by the element's width as if it were unsigned. Multiplying it back
+// wraps to the true one.
+phi::DenseTensor ViewOf(DLTensor array, bool read_only) {
+  phi::DDim strides;
+  const int width = array.dtype.bits / 8;
+  if (array.strides != nullptr && array.device.device_type != kDLCPU && width > 0) {
+    for (int axis = 0; axis < array.ndim; ++axis)
+      strides.push_back(static_cast<int64_t>(static_cast<uint64_t>(array.strides[axis]) * width) /
+                        width);
+    array.strides = &strides[0];
+  }
+  return phi::FromDLTensor(array, read_only);
+}
+
 template <typename Managed>
 constexpr const char* kCapsuleName =
     std::is_same_v<Managed, DLManagedTensor> ? "dltensor" : "dltensor_versioned";
@@ -47,7 +61,7 @@ phi::DenseTensor FromCapsule(PyObject* capsule, bool unversioned_is_read_only) {
   if (PyCapsule_IsValid(capsule, kCapsuleName<DLManagedTensor>) != 0) {
     const auto* managed =
         static_cast<DLManagedTensor*>(PyCapsule_GetPointer(capsule, kCapsuleName<DLManagedTensor>));
-    return phi::FromDLTensor(managed->dl_tensor, unversioned_is_read_only);
+    return ViewOf(managed->dl_tensor, unversioned_is_read_only);
   }
   const auto* managed = static_cast<DLManagedTensorVersioned*>(
       PyCapsule_GetPointer(capsule, kCapsuleName<DLManagedTensorVersioned>));
@@ -56,9 +70,8 @@ phi::DenseTensor FromCapsule(PyObject* capsule, bool unversioned_is_read_only) {
                     errors::InvalidArgument("the DLPack version must be %d.x, got %d.x",
                                             DLPACK_MAJOR_VERSION, managed->version.major));
   // What is written to a copy never reaches the array.
-  return phi::FromDLTensor(
-      managed->dl_tensor,
-      (managed->flags & (DLPACK_FLAG_BITMASK_READ_ONLY | DLPACK_FLAG_BITMASK_IS_COPIED)) != 0);
+  return ViewOf(managed->dl_tensor, (managed->flags & (DLPACK_FLAG_BITMASK_READ_ONLY |
+                                                       DLPACK_FLAG_BITMASK_IS_COPIED)) != 0);
 }
 
 Ref ToCapsule(const phi::DenseTensor& tensor, bool versioned) {
