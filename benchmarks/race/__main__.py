@@ -11,6 +11,7 @@ from pathlib import Path
 import torch
 
 from benchmarks.race import (
+    calls,
     elementwise,
     movement,
     reductions,
@@ -31,6 +32,7 @@ SUITES = {
     "segment_shapes": segments.shape_cases,
     "regions": regions.cases,
     "region_shapes": regions.shape_cases,
+    "calls": calls.cases,
     "movement": movement.cases,
     "small_movement": movement.small_cases,
 }

@@ -37,7 +37,7 @@ def _case(
         ours,
         eager,
         with_jax,
-        0 if title[0] == "call" else read_bytes + written_bytes,
+        read_bytes + written_bytes,
         reference=(lambda *inputs: eager(*(x.float() for x in inputs)))
         if dtype != "bool"
         else None,
@@ -45,14 +45,12 @@ def _case(
     )
 
 
-def _binary(
-    sizes: Sizes, name: str, op: str, dtype: str, x: Shape, y: Shape, family: str = "elementwise"
-) -> Case:
+def _binary(sizes: Sizes, name: str, op: str, dtype: str, x: Shape, y: Shape) -> Case:
     width = 1 if op == "less_than" else DTYPES[dtype].itemsize
     written = math.prod(torch.broadcast_shapes(x, y)) * width
     return _case(
         sizes,
-        (family, name),
+        ("elementwise", name),
         dtype,
         [x, y],
         (getattr(phi_kernels, op), OPERATORS[op], OPERATORS[op]),
@@ -179,5 +177,4 @@ def cases(sizes: Sizes) -> list[Case]:
             phi_kernels.multiply_grad,
         ),
         *_boosts(sizes),
-        _binary(sizes, "add 32x32", "add", "f32", (32, 32), (32,), family="call"),
     ]

@@ -32,7 +32,7 @@ def _case(
         lambda x: ours(x, axis),
         lambda x: theirs(x, axis),
         with_jax,
-        0 if title[0] == "call" else math.prod(shape) * DTYPES[dtype].itemsize + written,
+        math.prod(shape) * DTYPES[dtype].itemsize + written,
         reference=lambda x: theirs(x.double(), axis),
         tolerance=0 if "max" in op and op != "softmax" else TOLERANCE[dtype],
     )
@@ -53,10 +53,7 @@ def cases(sizes: Sizes) -> list[Case]:
         ("argmax vocabulary", "argmax", "bf16", (lead(2048), vary(151936)), 1),
         ("logsumexp rows", "logsumexp", "f32", (lead(4096), vary(32000)), 1),
     ]
-    return [
-        *(_case(sizes, ("reduce", row[0]), *row[1:]) for row in table),
-        _case(sizes, ("call", "sum 32x32"), "sum", "f32", (32, 32), 1),
-    ]
+    return [_case(sizes, ("reduce", row[0]), *row[1:]) for row in table]
 
 
 def softmax_cases(sizes: Sizes) -> list[Case]:

@@ -91,13 +91,13 @@ def _slicings(sizes: Sizes) -> list[Slicing]:
     ]
 
 
-def _forward_case(family: str, slicing: Slicing, sizes: Sizes, has_floor: bool = True) -> Case:
+def _forward_case(slicing: Slicing, sizes: Sizes) -> Case:
     axes, starts, ends, strides = slicing.arguments()
     index = slicing.index
     flipped = [axis for axis, cut in enumerate(index) if cut == FLIP]
     written = math.prod(slicing.out_shape) * DTYPES[slicing.dtype].itemsize
     return Case(
-        family,
+        "slice",
         f"{slicing.name} {slicing.dtype}",
         slicing.text,
         lambda: [sizes.tensor(slicing.shape, slicing.dtype)],
@@ -105,7 +105,7 @@ def _forward_case(family: str, slicing: Slicing, sizes: Sizes, has_floor: bool =
         # torch has no negative steps.
         eager=(lambda x: x.flip(flipped)) if flipped else (lambda x: x[index].contiguous()),
         jax=lambda x: x[index],
-        floor_bytes=slicing.bytes_read() + written if has_floor else 0,
+        floor_bytes=slicing.bytes_read() + written,
     )
 
 
@@ -139,9 +139,7 @@ def _gradient_case(slicing: Slicing, sizes: Sizes) -> Case:
 
 def cases(sizes: Sizes) -> list[Case]:
     slicings = _slicings(sizes)
-    tiny = Slicing("slice 32x32", "f32", (32, 32), (ALL, slice(1, None, 2)))
     return [
-        *(_forward_case("slice", slicing, sizes) for slicing in slicings),
+        *(_forward_case(slicing, sizes) for slicing in slicings),
         *(_gradient_case(slicing, sizes) for slicing in slicings if slicing.has_gradient),
-        _forward_case("call", tiny, sizes, has_floor=False),
     ]

@@ -87,7 +87,9 @@ def _check(case: Case, inputs: list[Any]) -> None:
         *((r,) if torch.is_tensor(r) else r for r in (found, expected)), strict=True
     ):
         # The mean size of the values that are not 0.
-        scale = float(theirs.float().abs().sum() / theirs.count_nonzero()) if case.tolerance else 0
+        scale = (
+            (theirs.float().abs().sum() / theirs.count_nonzero()).item() if case.tolerance else 0
+        )
         torch.testing.assert_close(
             ours, theirs.to(ours.dtype), rtol=case.tolerance, atol=case.tolerance * scale
         )
