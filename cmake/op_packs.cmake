@@ -48,6 +48,8 @@ function(phi_set_kernel_options target with_cuda)
     list(APPEND options -mstringop-strategy=libcall)
   endif()
   target_compile_options(${target} PRIVATE "$<$<COMPILE_LANGUAGE:CXX>:${options}>")
+  # A project that sets no build type still wants fast kernels.
+  target_compile_options(${target} PRIVATE "$<$<CONFIG:>:-O3;-DNDEBUG>")
   # The static CUDA runtime's symbols stay inside, where they cannot meet a host's.
   target_link_options(${target} PRIVATE LINKER:--no-undefined,--exclude-libs,ALL,-Bsymbolic-functions)
   if(with_cuda)
@@ -79,15 +81,13 @@ function(phi_add_pack_library target with_cuda)
   if(NOT with_cuda)
     target_compile_options(${target} PRIVATE -UPHI_WITH_CUDA)
   endif()
-  # Kernels that are not optimised are a hundred times slower.
-  target_compile_options(${target} PRIVATE $<$<CONFIG:>:-O3>)
 endfunction()
 
 # A macro, since a function cannot enable a language.
 macro(phi_add_ops target)
   get_target_property(phi_definitions phi::phi INTERFACE_COMPILE_DEFINITIONS)
   set(phi_pack_has_cuda OFF)
-  if(PHI_WITH_CUDA OR (NOT DEFINED PHI_WITH_CUDA AND phi_definitions MATCHES "PHI_WITH_CUDA"))
+  if(phi_definitions MATCHES "PHI_WITH_CUDA" AND (PHI_WITH_CUDA OR NOT DEFINED PHI_WITH_CUDA))
     include(CheckLanguage)
     check_language(CUDA)
     if(CMAKE_CUDA_COMPILER)
