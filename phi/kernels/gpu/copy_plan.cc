@@ -4,6 +4,7 @@
 #include <cstdlib>
 #include <limits>
 #include <numeric>
+#include <span>
 
 #include "phi/kernels/gpu/tuning.h"
 
@@ -135,8 +136,10 @@ std::optional<CopyJob> WithRepeatsTogether(const CopyJob& in_words) {
       in_words.Extent(kSrc).size() < kRepeatedSourceBytes)
     return std::nullopt;
   CopyJob job = in_words;
-  std::stable_partition(job.loop.axes.begin(), job.loop.axes.begin() + loop.rank - 1,
-                        [](const auto& axis) { return axis.stride[kSrc] != 0; });
+  const auto outer = std::span(loop.axes).first(loop.rank - 1);
+  const auto repeats = [](const auto& axis) { return axis.stride[kSrc] == 0; };
+  std::ranges::copy_if(
+      outer, std::ranges::remove_copy_if(outer, job.loop.axes.begin(), repeats).out, repeats);
   return job;
 }
 
