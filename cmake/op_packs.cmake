@@ -36,6 +36,13 @@ macro(phi_enable_cuda)
   endif()
 endmacro()
 
+# GCC would clear and copy shapes with `rep`, which is slow to start.
+function(phi_copy_shapes_quickly target)
+  if(CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)
+    target_compile_options(${target} PRIVATE $<$<COMPILE_LANG_AND_ID:CXX,GNU>:-mstringop-strategy=libcall>)
+  endif()
+endfunction()
+
 # For a shared library that holds kernels.
 function(phi_set_kernel_options target with_cuda)
   set_target_properties(${target} PROPERTIES
@@ -43,11 +50,8 @@ function(phi_set_kernel_options target with_cuda)
   # The first two let loops vectorise, and change no result. The third keeps a vector loop and its
   # scalar tail, which threads split differently, from rounding differently.
   set(options -fno-trapping-math -fno-math-errno -ffp-contract=off -fno-semantic-interposition)
-  if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)
-    # GCC would clear and copy shapes with `rep`, which is slow to start.
-    list(APPEND options -mstringop-strategy=libcall)
-  endif()
   target_compile_options(${target} PRIVATE "$<$<COMPILE_LANGUAGE:CXX>:${options}>")
+  phi_copy_shapes_quickly(${target})
   # A project that sets no build type still wants fast kernels.
   target_compile_options(${target} PRIVATE "$<$<CONFIG:>:-O3;-DNDEBUG>")
   # The static CUDA runtime's symbols stay inside, where they cannot meet a host's.

@@ -15,6 +15,7 @@ file(GLOB sources CONFIGURE_DEPENDS src/*.cc)
 Python_add_library(phi_python MODULE ${sources})
 target_compile_definitions(phi_python PRIVATE Py_LIMITED_API=0x030B0000)
 target_link_libraries(phi_python PRIVATE phi::phi phi_warnings ${CMAKE_DL_LIBS})
+phi_copy_shapes_quickly(phi_python)
 # A RUNPATH would hide the interpreter's own RPATH. Under conda we would then load the system's older
 # libstdc++, and a later import of torch would fail.
 target_link_options(phi_python PRIVATE LINKER:--disable-new-dtags)
