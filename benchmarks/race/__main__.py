@@ -57,11 +57,6 @@ def _parse_arguments() -> argparse.Namespace:
     return parser.parse_args()
 
 
-def _machine(device: str, rate: float) -> str:
-    versions = [f"{m} {sys.modules[m].__version__}" for m in ("torch", "jax") if m in sys.modules]
-    return ", ".join([timing.device_name(device), f"copy rate {rate / 1e3:.0f} GB/s", *versions])
-
-
 def _race(arguments: argparse.Namespace) -> report.Run:
     device = arguments.device
     cases = SUITES[arguments.suite](Sizes(device, arguments.seed))
@@ -77,7 +72,7 @@ def _race(arguments: argparse.Namespace) -> report.Run:
     for number, case in enumerate(cases, 1):
         print(f"[{number}/{len(cases)}] {case.family} {case.name}", file=sys.stderr, flush=True)
         rows.append(timing.measure(case, peers, device, rate))
-    return report.Run(arguments.suite, device, arguments.seed, _machine(device, rate), rows)
+    return report.Run(arguments.suite, device, arguments.seed, timing.machine(device, rate), rows)
 
 
 def main() -> None:

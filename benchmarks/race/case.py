@@ -13,13 +13,17 @@ Shape = tuple[int, ...]
 DTYPES = {
     "bool": torch.bool,
     "u8": torch.uint8,
+    "i8": torch.int8,
+    "i16": torch.int16,
+    "i32": torch.int32,
     "i64": torch.int64,
     "f16": torch.float16,
     "bf16": torch.bfloat16,
     "f32": torch.float32,
+    "f64": torch.float64,
 }
 
-TOLERANCE = {"bool": 0.0, "f32": 1e-4, "f16": 2e-3, "bf16": 2e-2}
+TOLERANCE = {"bool": 0.0, "f64": 1e-9, "f32": 1e-4, "f16": 2e-3, "bf16": 2e-2}
 
 # The CPU gets an eighth of the work, which is still more than its caches hold.
 CPU_DIVISOR = 8

@@ -43,7 +43,7 @@ def _vision() -> Any:
     return torch.ops.torchvision
 
 
-def _boxes(job: Job) -> Any:
+def draw_boxes(job: Job) -> Any:
     """[R, 5], image by image. Corners are quarters of a cell, which half types can hold."""
     images, _, height, width = job.shape
     draws = torch.rand(job.boxes, 4, generator=torch.Generator().manual_seed(job.boxes))
@@ -63,7 +63,7 @@ def _inputs(sizes: Sizes, job: Job, with_gradient: bool) -> list[Any]:
     """
     order = torch.channels_last if job.channels_last else torch.contiguous_format
     x = sizes.tensor(job.shape, job.dtype).contiguous(memory_format=order)
-    boxes = _boxes(job).to(sizes.device)
+    boxes = draw_boxes(job).to(sizes.device)
     inputs = [x, boxes, boxes.to(x.dtype)]
     if not with_gradient:
         return inputs

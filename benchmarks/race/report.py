@@ -40,7 +40,7 @@ def _best_peer(row: Row) -> float:
     return min(time for name, time in row.times.items() if name != OURS)
 
 
-def _time_text(microseconds: float) -> str:
+def time_text(microseconds: float) -> str:
     return f"{microseconds:.0f}" if microseconds >= 20 else f"{microseconds:.2f}"
 
 
@@ -55,8 +55,8 @@ def table(run: Run) -> str:
     ]
     for row in run.rows:
         ours = row.times[OURS]
-        floor, share = (_time_text(row.floor), f"{row.floor / ours:.0%}") if row.floor else ("", "")
-        times = [_time_text(row.times[name]) for name in [OURS, *run.peers]]
+        floor, share = (time_text(row.floor), f"{row.floor / ours:.0%}") if row.floor else ("", "")
+        times = [time_text(row.times[name]) for name in [OURS, *run.peers]]
         lines.append(
             [
                 row.family,

@@ -11,7 +11,7 @@ from benchmarks.race.case import DTYPES, TOLERANCE, Case, Function, Sizes
 PARETO_EXPONENT = 1.1
 
 
-def _lengths(law: str, rows: int, count: int) -> Any:
+def segment_lengths(law: str, rows: int, count: int) -> Any:
     """`count` lengths that add up to `rows`."""
     draws = torch.rand(count, dtype=torch.float64, generator=torch.Generator().manual_seed(count))
     weights = {
@@ -26,7 +26,7 @@ def _lengths(law: str, rows: int, count: int) -> Any:
 
 def _inputs(sizes: Sizes, law: str, dtype: str, rows: int, width: int, count: int) -> list[Any]:
     """The data, its boundaries, each row's segment, and a gradient for the result."""
-    lengths = _lengths(law, rows, count).to(sizes.device)
+    lengths = segment_lengths(law, rows, count).to(sizes.device)
     boundaries = torch.cat([lengths.new_zeros(1), lengths.cumsum(0)])
     data, out_grad = sizes.tensor((rows, width), dtype), sizes.tensor((count, width), dtype)
     return [data, boundaries, torch.repeat_interleave(lengths), out_grad]

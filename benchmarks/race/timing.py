@@ -4,6 +4,7 @@ import ctypes
 import platform
 import re
 import statistics
+import sys
 import time
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
@@ -57,6 +58,11 @@ def device_name(device: str) -> str:
     return f"{model[1] if model else platform.machine()}, {torch.get_num_threads()} threads"
 
 
+def machine(device: str, rate: float) -> str:
+    versions = [f"{m} {sys.modules[m].__version__}" for m in ("torch", "jax") if m in sys.modules]
+    return ", ".join([device_name(device), f"copy rate {rate / 1e3:.0f} GB/s", *versions])
+
+
 def keep_heap_mapped() -> None:
     """Stops glibc from unmapping large blocks, or every call would be timed on page faults."""
     trim_threshold, mmap_max = -1, -4
@@ -65,7 +71,7 @@ def keep_heap_mapped() -> None:
     libc.mallopt(trim_threshold, 2**31 - 1)
 
 
-def _torch_runner(call: Callable[[], Any], device: str) -> Runner:
+def torch_runner(call: Callable[[], Any], device: str) -> Runner:
     return Runner(call, (lambda _: torch.cuda.synchronize()) if device == "cuda" else id)
 
 
@@ -87,8 +93,8 @@ def copy_rate(device: str) -> float:
     source = torch.rand(COPY_BYTES[device] // 4, device=device)
     target = torch.empty_like(source)
     runners = {
-        "torch": _torch_runner(lambda: target.copy_(source), device),
-        OURS: _torch_runner(lambda: phi_kernels.slice(source, [], [], [], out=target), device),
+        "torch": torch_runner(lambda: target.copy_(source), device),
+        OURS: torch_runner(lambda: phi_kernels.slice(source, [], [], [], out=target), device),
     }
     return 2 * COPY_BYTES[device] / min(median_times(runners).values())
 
@@ -116,13 +122,13 @@ def _runner(name: str, case: Case, inputs: list[Any], device: str) -> Runner:
     function = case.ours if name == OURS else case.eager
     if name == "eager" and case.other_eager:
         ways = [
-            _torch_runner(partial(way, *inputs), device) for way in (function, *case.other_eager)
+            torch_runner(partial(way, *inputs), device) for way in (function, *case.other_eager)
         ]
         return min(ways, key=lambda way: way.seconds_a_call(1))
     if name == "compile":
         torch.compiler.reset()
         function = torch.compile(case.eager, dynamic=False)
-    return _torch_runner(partial(function, *inputs), device)
+    return torch_runner(partial(function, *inputs), device)
 
 
 def measure(case: Case, peers: list[str], device: str, rate: float) -> Row:

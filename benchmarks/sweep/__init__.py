@@ -1,0 +1,1 @@
+"""Races torch eager on cases drawn at random, to find the slow corners."""
