@@ -42,9 +42,17 @@ def _where(draw: Draw) -> Call:
     return Call([draw.tensor(draw.broadcast(x.shape), "bool"), x, y], torch.where)
 
 
+def _pow(draw: Draw) -> Call:
+    x = draw.tensor(draw.shape(draw.elements(FLOATS)), span=POSITIVE)
+    exponent = draw.random.choice((2, 3, 1.7))
+    return Call([x, exponent], lambda x: x.pow(exponent), f"to the {exponent}")
+
+
 def _cast(draw: Draw) -> Call:
     x = draw.tensor(draw.shape(draw.elements(ANY)), span=POSITIVE)
-    target = draw.random.choice([d for d in (FLOATS if draw.is_gradient else ANY) if d != draw.dtype])
+    target = draw.random.choice(
+        [d for d in (FLOATS if draw.is_gradient else ANY) if d != draw.dtype]
+    )
     dtype = DTYPES[target]
     return Call([x, dtype], lambda x: x.to(dtype, copy=True), f"to {target}")
 
@@ -53,7 +61,9 @@ def _full(draw: Draw) -> Call:
     shape = draw.shape(draw.elements(ANY))
     dtype, device = DTYPES[draw.dtype], torch.device(draw.device)
     return Call(
-        [shape, 1, dtype, device], lambda: torch.full(shape, 1, dtype=dtype, device=device), f"{shape}"
+        [shape, 1, dtype, device],
+        lambda: torch.full(shape, 1, dtype=dtype, device=device),
+        f"{shape}",
     )
 
 
@@ -153,7 +163,7 @@ BUILDERS: dict[str, Builder] = {
     "clip": _unary(lambda x: x.clamp(-1.1, 2.1), FLOATS, WHOLE, -1.1, 2.1),
     "abs": _unary(torch.abs, NUMERIC, WHOLE),
     "square": _unary(torch.square, NUMERIC, WHOLE),
-    "pow": _unary(lambda x: x.pow(1.5), FLOATS, POSITIVE, 1.5),
+    "pow": _pow,
     "log": _unary(torch.log, FLOATS, POSITIVE),
     "exp": _unary(torch.exp, FLOATS, WHOLE),
     "sqrt": _unary(torch.sqrt, FLOATS, POSITIVE),

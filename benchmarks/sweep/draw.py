@@ -34,6 +34,7 @@ class Call:
     reads_part: bool = False
     # torchvision defines a few ops differently, and takes others in another form.
     is_comparable: bool = True
+    skipped: tuple[str, ...] = ()
 
 
 Builder = Callable[["Draw"], Call]

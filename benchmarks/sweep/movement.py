@@ -1,6 +1,7 @@
 """Calls of the slices, joins, gathers and ops on arrays."""
 
 import math
+from dataclasses import replace
 from typing import Any
 
 import torch
@@ -55,7 +56,9 @@ def _strided_slice(draw: Draw) -> Call:
 def _caffe2_slice(draw: Draw) -> Call:
     x = _input(draw)
     cuts = _Cuts(draw, x.shape)
-    return cuts.call(x, [cut.start or 0 for cut in cuts.index], [cut.stop or -1 for cut in cuts.index])
+    return cuts.call(
+        x, [cut.start or 0 for cut in cuts.index], [cut.stop or -1 for cut in cuts.index]
+    )
 
 
 def _set_value(draw: Draw) -> Call:
@@ -100,10 +103,8 @@ def _concat(draw: Draw) -> Call:
 
 
 def _array_to_tensor(draw: Draw) -> Call:
-    call = _concat(draw)
-    # The second output is the entries' lengths.
-    call.is_comparable = False
-    return call
+    """torch has nothing like the second output, which is skipped."""
+    return replace(_concat(draw), skipped=("out_index",))
 
 
 def _stack(draw: Draw) -> Call:

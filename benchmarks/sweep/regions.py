@@ -13,7 +13,9 @@ from benchmarks.sweep.draw import Builder, Call, Draw
 
 # torchvision would take seconds over more.
 MOST_BYTES = {"cpu": 16 << 20, "cuda": 256 << 20}
-MOST_NMS_BOXES = 10_000
+# What a detector brings. With few channels, the bytes alone would ask for millions of boxes.
+MOST_BOXES = 10_000
+MOST_SIDE = 1024
 
 
 def _ops() -> Any:
@@ -26,10 +28,10 @@ def _job(draw: Draw, channel_unit: int = 1) -> Job:
     elements = draw.elements(("f32", "f32", "f16")) // 2
     channels = -(-draw.log_uniform(1, min(512, elements // 256)) // channel_unit) * channel_unit
     images = draw.random.randint(1, 2)
-    side = max(math.isqrt(elements // channels // images), 4)
+    side = min(max(math.isqrt(elements // channels // images), 4), MOST_SIDE)
     pooled = draw.random.choice((2, 7, 7, 14))
     boxes = max(draw.log_uniform(elements / 8, elements * 2) // channels // pooled**2, 1)
-    return Job("", (images, channels, side, side + side // 3), boxes, pooled)
+    return Job("", (images, channels, side, side + side // 3), min(boxes, MOST_BOXES), pooled)
 
 
 def _inputs(draw: Draw, job: Job) -> tuple[Any, Any, Any]:
@@ -92,13 +94,17 @@ def _multilevel(draw: Draw) -> Call:
 
 
 def _nms(draw: Draw) -> Call:
-    count = min(draw.elements(("f32",)) // 4, draw.log_uniform(100, MOST_NMS_BOXES))
+    count = min(draw.elements(("f32",)) // 4, draw.log_uniform(100, MOST_BOXES))
     side = 2 * math.isqrt(count) + 40
     boxes = draw_boxes(Job("", (1, 1, side, side), count))[:, 1:].contiguous().to(draw.device)
     falling = torch.arange(count, 0, -1, dtype=boxes.dtype, device=draw.device)
     nms = _ops().nms
+    # No ratio of small whole numbers is so near that rounding decides.
+    threshold = 0.51234
     return Call(
-        [boxes, 0.51], lambda boxes: nms(boxes, falling.to(boxes.dtype), 0.51), f"{count} boxes"
+        [boxes, threshold],
+        lambda boxes: nms(boxes, falling.to(boxes.dtype), threshold),
+        f"{count} boxes",
     )
 
 

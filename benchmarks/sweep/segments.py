@@ -49,6 +49,7 @@ def _pool(draw: Draw) -> Call:
         [segments.data, segments.ids, "SUM", segments.count],
         lambda x, ids: x.new_zeros(shape).index_add_(0, ids, x),
         segments.text,
+        skipped=("summed_ids",),
     )
 
 
