@@ -18,7 +18,7 @@ class ThreadPool : public phi::Executor {
   // The caller of Run is one of the threads.
   explicit ThreadPool(int threads) {
     for (int i = 1; i < threads; ++i)
-      workers_.emplace_back([this](const std::stop_token& stop) { Work(stop); });
+      workers_.emplace_back([this, i](const std::stop_token& stop) { Work(stop, i); });
   }
 
   int num_threads() const override { return static_cast<int>(workers_.size()) + 1; }
@@ -31,7 +31,7 @@ class ThreadPool : public phi::Executor {
     offers_.insert(offers_.end(), threads - 1, &job);
     lock.unlock();
     offered_.notify_all();
-    task(state);
+    task(state, 0);
     lock.lock();
     // Any number of calls finishes the work, so there is no need to wait for a worker to start.
     std::erase(offers_, &job);
@@ -45,14 +45,14 @@ class ThreadPool : public phi::Executor {
     int running = 0;
   };
 
-  void Work(const std::stop_token& stop) {
+  void Work(const std::stop_token& stop, int number) {
     std::unique_lock lock(mutex_);
     while (offered_.wait(lock, stop, [&] { return !offers_.empty(); })) {
       Job& job = *offers_.front();
       offers_.pop_front();
       ++job.running;
       lock.unlock();
-      job.task(job.state);
+      job.task(job.state, number);
       lock.lock();
       if (--job.running == 0) finished_.notify_all();
     }

@@ -22,19 +22,7 @@ constexpr int64_t kPiecesPerThread = 8;
 // One thread's part of a loop. A thread that finishes its own takes pieces from the others'.
 struct alignas(64) Share {
   std::atomic<int64_t> taken = 0;
-  std::atomic_flag has_owner;
 };
-
-// A thread asks for the share it had last time, whose data may still be in its caches. Handing out
-// pieces in arrival order instead takes up to 1.8 times as long.
-int64_t ClaimHome(std::vector<Share>& shares) {
-  thread_local size_t home = 0;
-  for (size_t tried = 0; tried < shares.size(); ++tried, ++home) {
-    home %= shares.size();
-    if (!shares[home].has_owner.test_and_set()) break;
-  }
-  return static_cast<int64_t>(home);
-}
 
 Isa DetectIsa() {
 #ifdef __x86_64__
@@ -103,17 +91,18 @@ void CPUContext::ForkJoin(int64_t count, int64_t grain, const void* body,
       failure = std::current_exception();
     }
   };
-  auto work = [&] {
-    const int64_t home = ClaimHome(shares);
+  auto work = [&](int home) {
     for (int64_t visited = 0; visited < threads; ++visited) {
       const int64_t index = (home + visited) % threads;
-      for (int64_t taken = 0; (taken = shares[index].taken++) < pieces_each;)
+      // Looking first leaves a finished share's cache line where it is.
+      std::atomic<int64_t>& next = shares[index].taken;
+      for (int64_t taken = 0; next < pieces_each && (taken = next++) < pieces_each;)
         run_piece((index * pieces_each + taken) * piece);
     }
   };
   pool.Run(
-      static_cast<int>(threads), [](void* state) { (*static_cast<decltype(work)*>(state))(); },
-      &work);
+      static_cast<int>(threads),
+      [](void* state, int thread) { (*static_cast<decltype(work)*>(state))(thread); }, &work);
   if (failure) std::rethrow_exception(failure);
 }
 

@@ -10,15 +10,16 @@ namespace phi::inline v1 {
 // with a pool of its own should wrap it in this.
 class PHI_API Executor {
  public:
-  using Task = void (*)(void* state);
+  using Task = void (*)(void* state, int thread);
 
   virtual ~Executor() = default;
 
   virtual int num_threads() const = 0;
 
-  // Calls task(state) on at least one and at most `threads` threads, and returns when those calls
-  // have. The calls share the work among themselves, so any number of them finishes it. Tasks do
-  // not throw. Many threads may call Run at once.
+  // Calls the task on at least one and at most `threads` threads, and returns when those calls
+  // have. The calls share the work among themselves, so any number of them finishes it. Each starts
+  // on the part that `thread`, 0 or more, selects; a thread that keeps its number finds that part
+  // in its cache. Tasks do not throw. Many threads may call Run at once.
   virtual void Run(int threads, Task task, void* state) = 0;
 };
 

@@ -37,7 +37,7 @@ class Crew {
  public:
   explicit Crew(int workers) {
     try {
-      for (int i = 0; i < workers; ++i) threads_.emplace_back([this] { Work(); });
+      for (int i = 1; i <= workers; ++i) threads_.emplace_back([this, i] { Work(i); });
     } catch (const std::system_error&) {
       // Out of threads. Those that started share the work.
       return;
@@ -51,13 +51,14 @@ class Crew {
   }
 
   void Run(int helpers, Executor::Task task, void* state) {
-    if (busy_.test_and_set()) return task(state);
+    if (busy_.test_and_set()) return task(state, 0);
     task_ = task;
     state_ = state;
     finished_ = 0;
+    helpers_ = helpers;
     seats_ = helpers;
     Wake();
-    task(state);
+    task(state, 0);
     const auto joined = static_cast<uint32_t>(helpers - seats_.exchange(0));
     for (uint32_t done = finished_; done != joined;) done = AwaitChange(finished_, done);
     busy_.clear();
@@ -76,16 +77,17 @@ class Crew {
     return seats > 0;
   }
 
-  void Work() {
+  void Work(int number) {
     for (uint32_t job = AwaitChange(job_, 0); !stopping_; job = AwaitChange(job_, job)) {
-      if (!TakeSeat()) continue;
-      task_(state_);
+      if (number > helpers_ || !TakeSeat()) continue;
+      task_(state_, number);
       ++finished_;
       finished_.notify_one();
     }
   }
 
   alignas(64) std::atomic<uint32_t> job_ = 0;
+  std::atomic<int> helpers_ = 0;
   std::atomic<int> seats_ = 0;
   std::atomic<bool> stopping_ = false;
   Executor::Task task_ = nullptr;

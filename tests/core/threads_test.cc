@@ -65,7 +65,7 @@ TEST_F(Threads, AHostsPoolGetsTheLargeCallsOnly) {
     int num_threads() const override { return 8; }
     void Run(int /*threads*/, Task task, void* state) override {
       ++runs;
-      task(state);
+      task(state, 11);
     }
     int runs = 0;
   };
