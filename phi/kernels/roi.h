@@ -110,7 +110,7 @@ void PsroiPoolGrad(const Context& dev_ctx, const DenseTensor& boxes,
   static constexpr DataError kErrors[] = PHI_ROI_ERRORS("psroi_pool_grad");
   const auto job = JobFor({funcs::RoiKind::kAverage, {pooled_height, pooled_width}}, boxes,
                           boxes_num, {}, out_grad, kErrors);
-  funcs::SpreadRegions(dev_ctx, OnMap(job, *x_grad, spatial_scale));
+  funcs::SpreadAverages(dev_ctx, OnMap(job, *x_grad, spatial_scale), *x_grad);
 }
 
 template <typename T, typename Context>

@@ -47,7 +47,7 @@ class TileSums {
     tile_ = tile;
     FindVisits();
     const int end = std::min(first_channel + plan_.channels_at_once, job_.channels);
-    const funcs::Planes map = job_.MapOf(tile.level, tile.only_bin);
+    const funcs::Planes map = job_.levels[tile.level].planes;
     const Window whole(map, tile.image, first_channel, end - first_channel, tile.cells[0],
                        tile.cells[1]);
     const bool streams_cells =
@@ -139,8 +139,7 @@ class TileSums {
     visits_.clear();
     for (const int index : table_.OnMap(tile_.level, tile_.image)) {
       const auto& box = table_[index];
-      if (!box.footprint[0].Meets(tile_.cells[0]) || !box.footprint[1].Meets(tile_.cells[1]))
-        continue;
+      if (!tile_.Meets(box.footprint)) continue;
       const Visit visit = {index, tile_.BinsReaching(job_, box.placed, 0),
                            tile_.BinsReaching(job_, box.placed, 1)};
       if (visit.rows.count() > 0 && visit.columns.count() > 0) visits_.push_back(visit);

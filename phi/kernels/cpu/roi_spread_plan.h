@@ -28,8 +28,7 @@ struct SpreadPlan {
 
 inline SpreadPlan PlanSpread(const funcs::RoiJob& job, const funcs::Routing& routing) {
   const int64_t width = SizeOf(job.dtype);
-  const bool streams = routing.act_large() ||
-                       job.cells() * job.maps_an_image() * job.channels * width >= kStreamBytes;
+  const bool streams = routing.act_large() || job.cells() * job.channels * width >= kStreamBytes;
   const int64_t channels = streams && job.levels[0].planes.channel_stride == width
                                ? std::clamp<int64_t>(funcs::RoundUp(job.channels, kGroupChannels),
                                                      kGroupChannels, kGradientCellBytes / width)

@@ -33,6 +33,9 @@ struct alignas(8) Interval {
     return static_cast<uint32_t>(index - begin) < static_cast<uint32_t>(count());
   }
   PHI_INLINE bool Meets(Interval other) const { return begin < other.end && other.begin < end; }
+  PHI_INLINE Interval Within(Interval other) const {
+    return {begin > other.begin ? begin : other.begin, end < other.end ? end : other.end};
+  }
 
   int begin;
   int end;

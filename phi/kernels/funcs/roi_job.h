@@ -123,10 +123,10 @@ struct RoiJob {
     return {sampling, axis, box.sides[axis], box.is_bad() ? 0 : levels[box.level].size[axis]};
   }
 
-  // The channels of a level that one bin reads.
-  PHI_INLINE Planes MapOf(int level, int bin) const {
-    Planes planes = levels[level].planes;
-    planes.data += bin * levels[level].bin_stride[1];
+  // For RoiKind::kAverage, the channels that one bin reads.
+  PHI_INLINE Planes MapOf(int bin) const {
+    Planes planes = levels[0].planes;
+    planes.data += bin * levels[0].bin_stride[1];
     return planes;
   }
 
@@ -144,8 +144,6 @@ struct RoiJob {
     return size;
   }
   PHI_INLINE int bins() const { return sampling.pooled[0] * sampling.pooled[1]; }
-  // The gradient treats each bin's own channels as a map apart.
-  PHI_INLINE int maps_an_image() const { return sampling.kind == RoiKind::kAverage ? bins() : 1; }
 
   RoiSampling sampling;
   DataType dtype;
@@ -173,6 +171,9 @@ void GatherRegions(const GPUContext& context, const RoiJob& job, DenseTensor* do
 // The gradient: reads job.pooled and job.arg_max, and writes every element of every level.
 void SpreadRegions(const CPUContext& context, const RoiJob& job);
 void SpreadRegions(const GPUContext& context, const RoiJob& job);
+// The same for RoiKind::kAverage, whose one level is `x_grad`.
+void SpreadAverages(const CPUContext& context, const RoiJob& job, const DenseTensor& x_grad);
+void SpreadAverages(const GPUContext& context, const RoiJob& job, const DenseTensor& x_grad);
 
 // Calls visit(std::type_identity<T>()) for a floating dtype.
 template <typename Visit>

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <array>
 #include <cstdint>
 
 #include "phi/kernels/funcs/divisor.h"
@@ -55,19 +56,16 @@ struct RoiTile {
   PHI_INLINE int cell_count() const { return cells[0].count() * cells[1].count(); }
 
   PHI_INLINE Interval BinsReaching(const RoiJob& job, const PlacedBox& box, int axis) const {
-    const Interval bins = job.BinsOf(box, axis).Reaching(cells[axis]);
-    if (job.sampling.kind != RoiKind::kAverage) return bins;
-    const int own =
-        axis == 0 ? only_bin / job.sampling.pooled[1] : only_bin % job.sampling.pooled[1];
-    return {own, bins.holds(own) ? own + 1 : own};
+    return job.BinsOf(box, axis).Reaching(cells[axis]);
   }
 
+  bool Meets(const std::array<Interval, 2>& footprint) const {
+    return footprint[0].Meets(cells[0]) && footprint[1].Meets(cells[1]);
+  }
   PHI_INLINE Rectangle rectangle() const { return Rectangle::Of(cells[0], cells[1]); }
 
   int level;
   int image;
-  // For RoiKind::kAverage, the bin that reads this map's channels.
-  int only_bin;
   // Its place among the map's tiles, and its cells.
   int index[2];
   Interval cells[2];
@@ -78,8 +76,7 @@ class RoiTiling {
   RoiTiling(const RoiJob& job, int height, int width) : side_{height, width} {
     for (int i = 0; i < job.level_count; ++i) {
       starts_[i] = count_;
-      count_ += int64_t{job.images} * job.maps_an_image() * Along(job.levels[i], 0) *
-                Along(job.levels[i], 1);
+      count_ += int64_t{job.images} * Along(job.levels[i], 0) * Along(job.levels[i], 1);
     }
   }
 
@@ -109,8 +106,7 @@ class RoiTiling {
       tile.cells[axis] = {
           begin, begin + side_[axis] < level.size[axis] ? begin + side_[axis] : level.size[axis]};
     }
-    tile.only_bin = static_cast<int>(number % job.maps_an_image());
-    tile.image = static_cast<int>(number / job.maps_an_image());
+    tile.image = static_cast<int>(number);
     return tile;
   }
 

@@ -94,9 +94,9 @@ __global__ void __launch_bounds__(kBlockThreads)
 
 std::shared_ptr<void> IndexBoxes(const GPUContext& context, const funcs::RoiJob& job,
                                  const funcs::RoiTiling* tiling, BoxIndex* index) {
-  const bool is_max = job.sampling.kind == funcs::RoiKind::kMax;
+  const bool has_whole_cells = job.sampling.kind != funcs::RoiKind::kAlign;
   const int64_t words = tiling != nullptr ? funcs::CeilDiv(job.boxes, kWarpThreads) : 0;
-  const int64_t bins = tiling != nullptr && is_max
+  const int64_t bins = tiling != nullptr && has_whole_cells
                            ? int64_t{job.boxes} * (job.sampling.pooled[0] + job.sampling.pooled[1])
                            : 0;
   const int64_t tiles = tiling != nullptr ? tiling->count() : 0;

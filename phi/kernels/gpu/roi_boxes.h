@@ -32,7 +32,7 @@ struct BoxIndex {
   funcs::PlacedBox* boxes;
   uint32_t* marks;
   int words;
-  // For RoiKind::kMax: the cells of each box's rows of bins, then of its columns.
+  // Unless bins are sampled: the cells of each box's rows of bins, then of its columns.
   funcs::Interval* bin_cells;
   // Tiles that a later kernel is to take: a count, which starts at 0, and then their numbers.
   int* listed;

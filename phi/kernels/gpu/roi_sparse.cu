@@ -13,8 +13,7 @@ namespace {
 
 __host__ __device__ int64_t BytesOf(const funcs::RoiJob& job, const funcs::RoiLevel& level,
                                     int width) {
-  return int64_t{width} * job.images * job.channels * job.maps_an_image() * level.size[0] *
-         level.size[1];
+  return int64_t{width} * job.images * job.channels * level.size[0] * level.size[1];
 }
 
 // Whether a level fills the bytes that follow its first. As an output, it does not overlap itself.
@@ -22,8 +21,7 @@ bool IsDense(const funcs::RoiJob& job, const funcs::RoiLevel& level) {
   const funcs::Planes& planes = level.planes;
   const std::array reaches = {
       (job.images - 1) * planes.item_stride, (job.channels - 1) * planes.channel_stride,
-      (job.maps_an_image() - 1) * level.bin_stride[1], (level.size[0] - 1) * planes.stride[0],
-      (level.size[1] - 1) * planes.stride[1]};
+      (level.size[0] - 1) * planes.stride[0], (level.size[1] - 1) * planes.stride[1]};
   const int64_t bytes = BytesOf(job, level, SizeOf(job.dtype));
   return bytes == 0 || (std::ranges::min(reaches) >= 0 &&
                         std::reduce(reaches.begin(), reaches.end()) + SizeOf(job.dtype) == bytes);
@@ -69,7 +67,7 @@ __global__ void __launch_bounds__(kBlockThreads + kWarpThreads)
 }  // namespace
 
 bool IsSparse(const funcs::RoiJob& job, const funcs::Routing& routing) {
-  const int64_t bytes = job.cells() * job.maps_an_image() * job.channels * SizeOf(job.dtype);
+  const int64_t bytes = job.cells() * job.channels * SizeOf(job.dtype);
   return routing.Wants("sparse",
                        job.boxes * kSparseCellsABox < job.cells() && bytes >= kFewestSparseBytes) &&
          std::ranges::all_of(std::span(job.levels, job.level_count),

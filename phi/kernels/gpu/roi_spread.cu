@@ -138,7 +138,7 @@ __device__ void InMemory(C (&sums)[kTileCells], const Change& change) {
 template <typename T, typename C>
 __device__ void StoreRows(const funcs::RoiJob& job, const funcs::RoiTile& tile, int runs,
                           int first_channel, int first_row, const C* stage, C start) {
-  const funcs::Planes map = job.MapOf(tile.level, tile.only_bin);
+  const funcs::Planes map = job.levels[tile.level].planes;
   const int channels = min(runs * kWarpThreads, job.channels - first_channel);
   const int rows = min(tile.cells[0].end - first_row, kStagedCells / kSumsSide);
   const int columns = tile.cells[1].count();
