@@ -839,7 +839,7 @@
   args: (Tensor x, Scalar y = 1)
   output: Tensor(out)
   dtypes: numeric
-  formula: where(y == 2, x * x, pow(x, y))
+  formula: where(y == 2, x * x, where(y == 3, x * x * x, pow(x, y)))
   inplace: (x -> out)
   backward: auto
   doc: x to the power of the number y.
@@ -967,6 +967,19 @@
   formula: x * sigmoid(x) * y
   backward: auto
   doc: silu(x) times y.
+
+- op: lstm_cell
+  args: (Tensor input_gate, Tensor forget_gate, Tensor cell_gate, Tensor output_gate, Tensor h,
+    Tensor c, Tensor mask)
+  output: Tensor(next_h), Tensor(next_c)
+  dtypes: floating
+  bool_inputs: mask
+  formula: |
+    cell = sigmoid(forget_gate) * c + sigmoid(input_gate) * tanh(cell_gate);
+    next_h = where(mask, sigmoid(output_gate) * tanh(cell), h);
+    next_c = where(mask, cell, c)
+  backward: auto
+  doc: One step of an LSTM, from its gates before their activations. Where mask is false, h and c pass through.
 
 # Reductions
 

@@ -51,6 +51,8 @@ function(phi_set_kernel_options target with_cuda)
   # scalar tail, which threads split differently, from rounding differently.
   set(options -fno-trapping-math -fno-math-errno -ffp-contract=off -fno-semantic-interposition)
   target_compile_options(${target} PRIVATE "$<$<COMPILE_LANGUAGE:CXX>:${options}>")
+  # GCC would turn a chain of selects into branches, which then do not vectorise.
+  target_compile_options(${target} PRIVATE $<$<COMPILE_LANG_AND_ID:CXX,GNU>:-fno-thread-jumps>)
   phi_copy_shapes_quickly(${target})
   # A project that sets no build type still wants fast kernels.
   target_compile_options(${target} PRIVATE "$<$<CONFIG:>:-O3;-DNDEBUG>")

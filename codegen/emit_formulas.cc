@@ -64,6 +64,17 @@ std::string GradientChecks(const Op& op) {
   });
 }
 
+// The inputs whose order in memory a result follows. A gradient is the likeliest to be read whole.
+std::string OrderModels(const Op& op) {
+  if (op.formula->reduction != nullptr && !op.is_gradient) return "";
+  std::vector<std::string> names;
+  for (int index = 0; index < op.input_count && !IsReduced(op, index); ++index)
+    names.push_back(op.args[index].name);
+  std::ranges::stable_partition(names,
+                                [](const std::string& name) { return name.ends_with("_grad"); });
+  return fmt::format("{}", fmt::join(names, ", "));
+}
+
 std::string InferMeta(const Op& op) {
   const Formula& formula = *op.formula;
   const std::string params = Join(op.args, ", ", [](const Arg& arg) {
@@ -76,7 +87,7 @@ std::string InferMeta(const Op& op) {
     body += "  axes_.ExpectTerms();\n";
   for (size_t i = 0; i < op.outputs.size(); ++i) {
     body += fmt::format(
-        "  {}->set({}, {});\n", op.outputs[i].name,
+        "  {}->set_meta(InOrderOf({{{}}}, {}, {}));\n", op.outputs[i].name, OrderModels(op),
         formula.graph[formula.results[i]].is_bool ? "DataType::BOOL"
                                                   : op.args[op.dtype_input].name + ".dtype()",
         formula.shaped_like[i] >= 0    ? op.args[formula.shaped_like[i]].name + ".dims()"
@@ -188,9 +199,10 @@ void EmitFormulas(const std::vector<Op>& ops, Files* files) {
     const std::string functors_path = "phi/kernels/functors/" + stem + ".h";
     (*files)[functors_path] =
         CppHeader({"phi/kernels/funcs/functor.h", "phi/kernels/funcs/math.h"}, unit.functors);
-    (*files)[path] = CppHeader({"phi/infermeta/broadcast.h", "phi/infermeta/expect.h",
-                                functors_path, "phi/kernels/map.h", "phi/kernels/reduction.h"},
-                               unit.header);
+    (*files)[path] = CppHeader(
+        {"phi/infermeta/axis_order.h", "phi/infermeta/broadcast.h", "phi/infermeta/expect.h",
+         functors_path, "phi/kernels/map.h", "phi/kernels/reduction.h"},
+        unit.header);
     (*files)["src/kernels/" + stem + ".cu"] = CppSource(
         {functors_path, "phi/kernels/gpu/map.cuh", "phi/kernels/gpu/reduce.cuh"}, unit.gpu);
   }

@@ -14,7 +14,7 @@ namespace phi_codegen {
 namespace {
 
 // The engines' limit, inputs and outputs together.
-constexpr size_t kMaxOperands = 8;
+constexpr size_t kMaxOperands = 16;
 // Each doubles the op's code. Further conditions are evaluated for every element.
 constexpr size_t kMaxSwitches = 2;
 

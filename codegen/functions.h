@@ -15,6 +15,8 @@ struct Function {
   // One letter a parameter, then the result after '>': n for a number, b for a bool.
   std::string_view types;
   Domain domain = kAny;
+  // Of one float32; see FunctorShape::kCost.
+  int cost = 0;
   // Each parameter's gradient, as a formula of the parameters a, b and c, the result y and its
   // gradient g. Empty where there is none.
   std::array<std::string_view, 3> gradients = {};

@@ -1,5 +1,7 @@
 #include "codegen/functor_code.h"
 
+#include <set>
+
 #include "codegen/spelling.h"
 
 namespace phi_codegen {
@@ -43,6 +45,31 @@ std::string VariantFunction(const Formula& formula) {
       variant);
 }
 
+// Counts only the branches that the variant takes.
+int Cost(const Formula& formula, int variant) {
+  std::set<NodeId> needed(formula.results.begin(), formula.results.end());
+  int cost = 0;
+  for (auto id = formula.steps.rbegin(); id != formula.steps.rend(); ++id) {
+    const Node& node = formula.graph[*id];
+    if (node.kind != Node::kCall || !node.varies || !needed.contains(*id)) continue;
+    cost += node.function().cost;
+    const auto decider = std::ranges::find(formula.switches, node.args[0]);
+    if (node.text == "where" && decider != formula.switches.end()) {
+      needed.insert(node.args[2 - (variant >> (decider - formula.switches.begin()) & 1)]);
+    } else {
+      needed.insert(node.args.begin(), node.args.end());
+    }
+  }
+  return cost;
+}
+
+std::string Costs(const Formula& formula) {
+  std::vector<int> costs(size_t{1} << formula.switches.size());
+  for (int variant = 0; variant < std::ssize(costs); ++variant)
+    costs[variant] = Cost(formula, variant);
+  return fmt::format("std::array<int, {}>{{{}}}", costs.size(), fmt::join(costs, ", "));
+}
+
 }  // namespace
 
 std::string StepCode(const Graph& graph, NodeId id) {
@@ -70,17 +97,12 @@ std::string FunctorCode(const Op& op) {
       "template <typename T, int kVariant = 0>\n"
       "struct {} : funcs::FunctorShape<funcs::ComputeType<T>, {}{}{}> {{\n"
       "  using C = funcs::ComputeType<T>;\n"
-      "  static constexpr bool kIsCostly = kIsSmallFloat<T> && {};\n"
+      "  static constexpr int kCost = funcs::CostIn<C>({}[kVariant]);\n"
       "  static constexpr DataError kFailure = {{ErrorCode::INVALID_ARGUMENT, \"{}: an integer "
       "was divided by zero\"}};\n{}{}{}{}}};\n\n",
       formula.functor, formula.results.size(), Join(formula.results, "", stored),
       Join(formula.inputs, "", [&](const auto& used) { return stored(used.second); }),
-      std::ranges::any_of(formula.steps,
-                          [&](NodeId id) {
-                            return formula.graph[id].kind == Node::kCall &&
-                                   formula.graph[id].function().domain == Function::kFloats;
-                          }),
-      op.name.text(), Operator(formula), VariantFunction(formula),
+      Costs(formula), op.name.text(), Operator(formula), VariantFunction(formula),
       Join(formula.attributes, "", [&](const auto& used) { return member(used.second); }),
       formula.count == kNoNode ? "" : member(formula.count));
 }

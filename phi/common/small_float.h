@@ -23,6 +23,13 @@ PHI_INLINE float RoundToOddFloat(double value) {
   return BitCast<float>((BitCast<uint32_t>(nearest) - (overshot ? 1U : 0U)) | (inexact ? 1U : 0U));
 }
 
+// The high 16 bits are the nearest bfloat16.
+PHI_INLINE uint32_t RoundInHighHalf(float value) {
+  const auto word = BitCast<uint32_t>(value);
+  const uint32_t rounded = word + 0x7fff + (word >> 16 & 1);
+  return __builtin_isnan(value) ? ~0U >> 1 : rounded;
+}
+
 // A storage format narrower than float. Conversions round to nearest, ties to even. A format with
 // no infinity turns an overflow into NaN.
 template <int kExponentBits, int kMantissaBits, bool kHasInfinity = true>
@@ -63,12 +70,9 @@ struct PHI_API SmallFloat {
       return result;
     }
 #endif
+    if constexpr (kIsBrain) return static_cast<Bits>(RoundInHighHalf(value) >> 16);
     const auto word = BitCast<uint32_t>(value);
     const uint32_t magnitude = word & 0x7fffffff;
-    if constexpr (kIsBrain) {
-      const uint32_t rounded = word + 0x7fff + (word >> 16 & 1);
-      return static_cast<Bits>((__builtin_isnan(value) ? ~0U >> 1 : rounded) >> 16);
-    }
     const uint32_t rebiased = magnitude - kRebias;
     const uint32_t half_place = (1U << (kDroppedBits - 1)) - 1 + ((rebiased >> kDroppedBits) & 1);
     uint32_t result = (rebiased + half_place) >> kDroppedBits;

@@ -1,7 +1,9 @@
 #pragma once
 
 #include <cstdlib>
+#include <initializer_list>
 
+#include "phi/common/macros.h"
 #include "phi/core/meta_tensor.h"
 
 namespace phi::inline v1 {
@@ -23,5 +25,12 @@ inline DenseTensorMeta InOrder(bool channels_last, DataType dtype, const DDim& d
   meta.strides[1] = 1;
   return meta;
 }
+
+// A new tensor whose axes lie in memory as in the first of `models` that has its shape and repeats
+// no element. An op then reads and writes in one order. With no such model it is contiguous.
+PHI_API DenseTensorMeta InOrderOf(std::initializer_list<MetaTensor> models, DataType dtype,
+                                  const DDim& dims);
+
+inline DenseTensorMeta Like(const MetaTensor& x) { return InOrderOf({x}, x.dtype(), x.dims()); }
 
 }  // namespace phi::inline v1

@@ -1,5 +1,6 @@
 #include "phi/infermeta/reduce.h"
 
+#include "phi/infermeta/axis_order.h"
 #include "phi/infermeta/expect.h"
 
 namespace phi::inline v1 {
@@ -76,11 +77,11 @@ void SumGradInferMeta(const MetaTensor& x, const MetaTensor& out_grad, const Int
 void ReduceGradInferMeta(const MetaTensor& x, const MetaTensor& out_grad, const IntArray& axis,
                          bool keepdim, bool reduce_all, MetaTensor* x_grad) {
   ReduceAxes(x.dims(), axis, reduce_all).ExpectResult("out_grad", out_grad, x.dtype(), keepdim);
-  x_grad->share_meta(x);
+  x_grad->set_meta(Like(x));
 }
 
 void SoftmaxInferMeta(const MetaTensor& x, int axis, MetaTensor* out) {
-  out->set(x.dtype(), ReduceAxes(x.dims(), {axis}).dims());
+  out->set_meta(InOrderOf({x}, x.dtype(), ReduceAxes(x.dims(), {axis}).dims()));
 }
 
 void SoftmaxGradInferMeta(const MetaTensor& out, const MetaTensor& out_grad, int axis,

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "phi/infermeta/axis_order.h"
 #include "phi/infermeta/expect.h"
 #include "phi/kernels/funcs/cast.h"
 
@@ -10,7 +11,7 @@ inline void CastInferMeta(const MetaTensor& x, DataType dtype, MetaTensor* out) 
                  errors::InvalidType("cannot convert to %s, only to bool, uint8, a signed integer "
                                      "or a real float",
                                      dtype));
-  out->set(dtype, x.dims());
+  out->set_meta(InOrderOf({x}, dtype, x.dims()));
 }
 
 inline void CastGradInferMeta(const MetaTensor& x, const MetaTensor& out_grad, MetaTensor* x_grad) {

@@ -29,7 +29,7 @@ void Reduce(const Context& context, const Program& program, const ReduceAxes& ax
   ReduceWith(context, axes, Program::kOutputs > 0 ? Tensors{nullptr} : Tensors{}, inputs, results,
              Reducer::Result(Reducer::Identity(), divisor), [&](ReduceJob& job) {
                job.divisor = divisor;
-               job.ordered = requires(TotalOf<Program> total) { total.position; };
+               job.ordered = kHasPosition<TotalOf<Program>>;
                RunReduce(context, job, program);
              });
 }

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "phi/core/meta_tensor.h"
+#include "phi/infermeta/axis_order.h"
 #include "phi/kernels/multiply_grad_kernel.h"
 #include "phi/kernels/multiply_raw_kernel.h"
 
@@ -18,7 +18,7 @@ inline void RoiFeatureBoostInferMeta(const MetaTensor& x, const MetaTensor& scor
   PADDLE_ENFORCE_EQ(scores.dtype(), x.dtype(),
                     errors::InvalidType("scores must be %s like the features, got %s", x.dtype(),
                                         scores.dtype()));
-  out->share_meta(x);
+  out->set_meta(Like(x));
 }
 
 inline void RoiFeatureBoostGradInferMeta(const MetaTensor& x, const MetaTensor& scores,

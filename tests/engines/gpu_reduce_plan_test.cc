@@ -31,7 +31,8 @@ TEST(GpuReducePlan, KeepsWithinTheDeviceAndFivePercentOfTheInput) {
       loop.axes[loop.rank] = {size, {}};
       if (random() % 2 == 0) loop.axes[loop.rank].stride[funcs::kTotals] = ++stride;
     }
-    const funcs::ReduceShape shape = funcs::Regroup(&loop, gpu::kMinLinePacks * traits.lanes);
+    const funcs::ReduceShape shape =
+        funcs::Regroup(&loop, gpu::LimitsOfLines(loop.count(), traits, funcs::Routing()));
     const gpu::ReducePlan plan =
         gpu::PlanReduce(shape, traits, 132, gpu::kPortableCluster, funcs::Routing());
     SCOPED_TRACE(Format("%s, %s, [%d, %d, %d, %d]", plan.route, dtype, shape.outer, shape.lines,

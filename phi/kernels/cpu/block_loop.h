@@ -21,8 +21,11 @@ using InBlock = std::conditional_t<std::is_same_v<T, bool>, uint8_t, T>;
 template <typename Shape, bool kStores = true>
 class BlockLoop {
  public:
-  explicit BlockLoop(void* const* blocks) {
-    std::copy_n(blocks, Shape::kOperands, arrays_.begin());
+  // Prefetching slows a loop over cached data by a fifth.
+  explicit BlockLoop(void* const* blocks, bool prefetches = true) : prefetches_(prefetches) {
+    // One by one, so that they stay in registers, which a store of bytes cannot touch.
+    funcs::ForEachConstant<0, Shape::kOperands>([&](auto k)
+                                                    PHI_INLINE_LAMBDA { arrays_[k] = blocks[k]; });
   }
 
   template <typename Compute>
@@ -36,18 +39,25 @@ class BlockLoop {
         done = isa == Isa::kAvx512 ? RunVectors<16>(count, compute) : RunVectors<8>(count, compute);
     }
 #endif
-    constexpr int kChunk = kChunkBytes / Shape::kTypes.widest();
-    for (; done < count; done += kChunk) {
-      Prefetch<kChunk>(done);
-      const int64_t end = std::min(done + kChunk, count);
+    ForEachPrefetched(done, count, [&](int64_t begin, int64_t end) PHI_INLINE_LAMBDA {
       // An output may be an input, but only element for element.
       PHI_NO_DEPENDENCE
-      for (int64_t i = done; i < end; ++i) {
-        C values[Shape::kOperands];
-        ForEachInput([&](auto k) PHI_INLINE_LAMBDA { values[k] = Load<k>(i); });
-        compute(i, values, values + Shape::kOutputs);
-        ForEachOutput([&](auto k) PHI_INLINE_LAMBDA { Store<k>(i, values[k]); });
-      }
+      for (int64_t i = begin; i < end; ++i) RunOne(i, compute);
+    });
+  }
+
+  // The same for a `compute` that ignores i. Each pair of bfloat16 shares one 32-bit lane, which
+  // saves the shuffles that would widen and narrow them.
+  template <typename Compute>
+  [[gnu::always_inline]] void RunInAnyOrder(Isa isa, int64_t count, const Compute& compute) const {
+    if constexpr (std::ranges::count(Shape::kTypes.dtypes, DataType::BFLOAT16) < Shape::kOperands) {
+      Run(isa, count, compute);
+    } else {
+      ForEachPrefetched(0, count, [&](int64_t begin, int64_t end) PHI_INLINE_LAMBDA {
+        PHI_NO_DEPENDENCE
+        for (int64_t pair = begin / 2; pair < end / 2; ++pair) RunPair(pair, compute);
+      });
+      if (count % 2 != 0) RunOne(count - 1, compute);
     }
   }
 
@@ -74,7 +84,45 @@ class BlockLoop {
 
   template <int kCount>
   [[gnu::always_inline]] void Prefetch(int64_t i) const {
-    ForEachInput([&](auto k) PHI_INLINE_LAMBDA { PrefetchAhead<kCount>(At<k>(i)); });
+    if (prefetches_)
+      ForEachInput([&](auto k) PHI_INLINE_LAMBDA { PrefetchAhead<kCount>(At<k>(i)); });
+  }
+
+  template <typename Body>
+  [[gnu::always_inline]] void ForEachPrefetched(int64_t begin, int64_t end,
+                                                const Body& body) const {
+    constexpr int kChunk = kChunkBytes / Shape::kTypes.widest();
+    for (const int64_t chunk = prefetches_ ? kChunk : end; begin < end; begin += chunk) {
+      Prefetch<kChunk>(begin);
+      body(begin, std::min(begin + chunk, end));
+    }
+  }
+
+  template <typename Compute>
+  [[gnu::always_inline]] void RunOne(int64_t i, const Compute& compute) const {
+    C values[Shape::kOperands];
+    ForEachInput([&](auto k) PHI_INLINE_LAMBDA { values[k] = Load<k>(i); });
+    compute(i, values, values + Shape::kOutputs);
+    ForEachOutput([&](auto k) PHI_INLINE_LAMBDA { Store<k>(i, values[k]); });
+  }
+
+  template <typename Compute>
+  [[gnu::always_inline]] void RunPair(int64_t pair, const Compute& compute) const {
+    using Word [[gnu::aligned(2), gnu::may_alias]] = uint32_t;
+    constexpr uint32_t kHigh = 0xffff0000;
+    float low[Shape::kOperands];
+    float high[Shape::kOperands];
+    ForEachInput([&](auto k) PHI_INLINE_LAMBDA {
+      const uint32_t word = static_cast<const Word*>(arrays_[k])[pair];
+      low[k] = BitCast<float>(word << 16);
+      high[k] = BitCast<float>(word & kHigh);
+    });
+    compute(0, low, low + Shape::kOutputs);
+    compute(0, high, high + Shape::kOutputs);
+    ForEachOutput([&](auto k) PHI_INLINE_LAMBDA {
+      static_cast<Word*>(arrays_[k])[pair] =
+          RoundInHighHalf(low[k]) >> 16 | (RoundInHighHalf(high[k]) & kHigh);
+    });
   }
 
   template <int k>
@@ -94,14 +142,18 @@ class BlockLoop {
   }
 
   // One vector at a time, so that halves are converted in registers. Returns how many it did.
-  template <int kLanes, typename Compute>
+  template <int kVector, typename Compute>
   [[gnu::always_inline]] int64_t RunVectors(int64_t count, const Compute& compute) const {
+    // Bytes take four vectors of floats to fill one of their own.
+    constexpr int kLanes = Shape::kTypes.narrowest() == 1 ? 4 * kVector : kVector;
     int64_t first = 0;
     for (; first + kLanes <= count; first += kLanes) {
       Prefetch<kLanes>(first);
       float floats[Shape::kOperands][kLanes];
       ForEachInput([&](auto k) PHI_INLINE_LAMBDA {
-        if constexpr (kIsHalf<k>) HalfVector<kLanes>::Widen(floats[k], At<k>(first));
+        for (int at = 0; at < kLanes; at += kVector) {
+          if constexpr (kIsHalf<k>) HalfVector<kVector>::Widen(floats[k] + at, At<k>(first + at));
+        }
       });
       PHI_NO_DEPENDENCE
 #pragma GCC unroll 1
@@ -120,13 +172,16 @@ class BlockLoop {
         });
       }
       ForEachOutput([&](auto k) PHI_INLINE_LAMBDA {
-        if constexpr (kIsHalf<k>) HalfVector<kLanes>::Round(At<k>(first), floats[k]);
+        for (int at = 0; at < kLanes; at += kVector) {
+          if constexpr (kIsHalf<k>) HalfVector<kVector>::Round(At<k>(first + at), floats[k] + at);
+        }
       });
     }
     return first;
   }
 
   std::array<void*, Shape::kOperands> arrays_;
+  bool prefetches_;
 };
 
 }  // namespace phi::inline v1::cpu

@@ -1,8 +1,5 @@
 #include "phi/kernels/funcs/copy.h"
 
-#include <array>
-#include <cstring>
-
 #include "phi/kernels/cpu/copy_loops.h"
 #include "phi/kernels/cpu/copy_plan.h"
 #include "phi/kernels/cpu/parallel.h"
@@ -47,28 +44,9 @@ void ZeroBytes(const CPUContext& context, ByteSpan memory) {
   });
 }
 
-// A fill is a copy from a short row of the element, repeated.
 void RunFill(const CPUContext& context, const TensorView& destination, const void* element) {
   const TensorView source(element, {destination.dtype, {}});
-  CopyJob job(destination, source.BroadcastTo(destination.dims));
-  std::array<std::byte, cpu::kLongRunBytes / 2> row;
-  auto& [size, stride] = job.loop.axes[job.loop.rank - 1];
-  if (stride[kDst] != job.run || size == 1) return RunCopy(context, job);
-
-  const int64_t width = job.run;
-  const int64_t per_row = std::min<int64_t>(size, std::ssize(row) / width);
-  for (int64_t i = 0; i < per_row; ++i) std::memcpy(&row[i * width], element, width);
-  job.loop.base[kSrc] = row.data();
-  CopyJob rest = job;
-  const int64_t left_over = size % per_row;
-  job.run = stride[kDst] = per_row * width;
-  size /= per_row;
-  RunCopy(context, job);
-  if (left_over == 0) return;
-  rest.loop.base[kDst] += size * job.run;
-  rest.run = left_over * width;
-  rest.loop.axes[rest.loop.rank - 1] = {1, {rest.run, 0}};
-  RunCopy(context, rest);
+  RunCopy(context, CopyJob(destination, source.BroadcastTo(destination.dims)));
 }
 
 std::optional<EigenSlice> AsBatchEntry(const CPUContext& /*context*/, const CopyJob& job) {

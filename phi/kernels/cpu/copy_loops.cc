@@ -39,7 +39,26 @@ void CopyLongRuns(std::byte* to, const std::byte* from, Stride stride, int64_t c
     std::memcpy(to + i * stride[kDst], from + i * stride[kSrc], run);
 }
 
-auto RunCopier(int64_t run) {
+// For a source that stays where it is.
+template <int kRun>
+void RepeatRun(std::byte* to, const std::byte* from, Stride stride, int64_t count, int64_t run) {
+  const hn::CappedTag<hwy::UnsignedFromSize<kRun>, kCacheLine / kRun> tag;
+  const auto lanes = static_cast<int64_t>(hn::Lanes(tag));
+  if (count < lanes) return CopyRunsBy<kRun>(to, from, stride, count, run);
+  hwy::UnsignedFromSize<kRun> element;
+  std::memcpy(&element, from, kRun);
+  const auto copies = hn::Set(tag, element);
+  auto* const elements = reinterpret_cast<decltype(element)*>(to);
+  hn::StoreU(copies, tag, elements);
+#pragma GCC unroll 4
+  for (int64_t i = (-OffsetInLine(to) & (lanes * kRun - 1)) / kRun; i + lanes < count; i += lanes)
+    hn::StoreU(copies, tag, elements + i);
+  hn::StoreU(copies, tag, elements + count - lanes);
+}
+
+auto RunCopier(int64_t run, Stride stride) {
+  constexpr std::array kRepeating = {RepeatRun<1>, RepeatRun<2>, RepeatRun<4>, RepeatRun<8>};
+  if (RepeatsOneWord(run, stride)) return kRepeating[ChunkBits(run)];
   constexpr std::array kByChunk = {CopyRunsBy<1>,  CopyRunsBy<2>,  CopyRunsBy<4>, CopyRunsBy<8>,
                                    CopyRunsBy<16>, CopyRunsBy<32>, CopyRunsBy<64>};
   if (run >= kSelfPrefetchingBytes) return CopyLongRuns;
@@ -47,11 +66,11 @@ auto RunCopier(int64_t run) {
 }
 
 void CopyRuns(std::byte* to, const std::byte* from, Stride stride, int64_t count, int64_t run) {
-  RunCopier(run)(to, from, stride, count, run);
+  RunCopier(run, stride)(to, from, stride, count, run);
 }
 
 void Walk(const CopyJob& job, int64_t begin, int64_t end) {
-  const auto copy_runs = RunCopier(job.run);
+  const auto copy_runs = RunCopier(job.run, job.loop.inner().stride);
   funcs::LineWalker<2> line(job.loop, job.loop.rank, begin);
   for (int64_t left = end - begin; left > 0; line.NextLine()) {
     const int64_t count = std::min(left, line.left_in_line());
@@ -84,7 +103,7 @@ class LongRunWeaver {
 class ShortRunWeaver {
  public:
   explicit ShortRunWeaver(const CopyJob& job)
-      : stride_(job.loop.inner().stride), run_(job.run), copy_runs_(RunCopier(job.run)) {}
+      : stride_(job.loop.inner().stride), run_(job.run), copy_runs_(RunCopier(job.run, stride_)) {}
 
   int64_t max_steps() const { return (kStageBytes - run_) / stride_[kDst] + 1; }
 
@@ -99,7 +118,7 @@ class ShortRunWeaver {
  private:
   Stride stride_;
   int64_t run_;
-  decltype(RunCopier(0)) copy_runs_;
+  decltype(RunCopier(0, {})) copy_runs_;
 };
 
 template <int kVectors>

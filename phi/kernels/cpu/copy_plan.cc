@@ -85,7 +85,9 @@ CopyPlan PlanCopy(const CopyJob& job, const funcs::Routing& routing) {
   if (routing.Wants(route::kEigen, job.has_holes() ? sparse && job.run >= kCacheLine : long_runs)) {
     plan.slice = funcs::AsEigenSlice(job, 1);
   }
-  if (!plan.slice && sequential && routing.Wants(route::kShuffle, written > kTinyBytes)) {
+  const auto& line = job.loop.inner();
+  const bool fills = RepeatsOneWord(job.run, line.stride) && line.size * job.run >= kCacheLine;
+  if (!plan.slice && sequential && routing.Wants(route::kShuffle, written > kTinyBytes && !fills)) {
     plan.shuffle = PlanShuffle(job);
   }
   if (plan.slice) {

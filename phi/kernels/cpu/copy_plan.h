@@ -40,6 +40,12 @@ struct CopyPlan {
   std::optional<funcs::Transposition> tiles;
 };
 
+// Whether a line of steps fills memory with copies of one small element.
+inline bool RepeatsOneWord(int64_t run, const std::array<int64_t, 2>& stride) {
+  return stride[funcs::kSrc] == 0 && stride[funcs::kDst] == run && run <= 8 &&
+         (run & (run - 1)) == 0;
+}
+
 inline bool ShouldStream(int64_t traffic, const funcs::Routing& routing) {
   return traffic >= kStreamBytes || routing.act_large();
 }

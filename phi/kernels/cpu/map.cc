@@ -25,6 +25,9 @@ class MapRun {
         types_(functor.types),
         routing_(context.route_probe()),
         traffic_(loop.count() * types_.count * types_.widest()),
+        work_(traffic_ + loop.count() * functor.cost),
+        prefetches_(traffic_ > kCachedBytes &&
+                    traffic_ > kCachedBytes * context.executor().num_threads()),
         is_large_(ShouldStream(traffic_, routing_) &&
                   ShouldStream(Footprint(loop, types_), routing_)),
         block_((is_large_ ? kStreamedBlockBytes : kBlockBytes) / types_.widest()) {}
@@ -35,13 +38,35 @@ class MapRun {
       if (axis >= 0 && (traffic_ >= kMinTiledBytes || routing_.act_large())) return RunPanels(axis);
     }
     routing_.Record("blocks", loop_.rank);
-    ParallelByTraffic(context_, CeilDiv(loop_.count(), block_), traffic_,
-                      [&](int64_t begin, int64_t end) {
-                        RunSteps(loop_, begin * block_, std::min(end * block_, loop_.count()));
-                      });
+    const int64_t count = loop_.count();
+    const bool is_direct = !is_large_ && IsAllArrays();
+    // A costly functor's shares may be shorter than a block.
+    const int64_t unit = functor_.cost > 0 && !is_large_ ? kCacheLine : block_;
+    ParallelByTraffic(context_, CeilDiv(count, unit), work_, [&](int64_t begin, int64_t end) {
+      end = std::min(end * unit, count);
+      is_direct ? RunArrays(begin * unit, end) : RunSteps(loop_, begin * unit, end);
+    });
   }
 
  private:
+  bool IsAllArrays() const {
+    for (int k = 0; k < types_.count; ++k) {
+      if (loop_.base[k] == nullptr || loop_.inner().stride[k] != types_.width(k)) return false;
+    }
+    return loop_.rank == 1;
+  }
+
+  void Apply(void* const* arrays, int64_t count) const {
+    PADDLE_ENFORCE(!functor_.apply(functor_.functor, arrays, count, prefetches_ || is_large_),
+                   errors::InvalidArgument("an integer was divided by zero"));
+  }
+
+  void RunArrays(int64_t begin, int64_t end) const {
+    std::array<void*, funcs::kMaxOperands> arrays;
+    for (int k = 0; k < types_.count; ++k) arrays[k] = loop_.base[k] + begin * types_.width(k);
+    Apply(arrays.data(), end - begin);
+  }
+
   void RunSteps(const OperandLoop& loop, int64_t begin, int64_t end) const {
     Blocks blocks(loop, types_, block_, is_large_, context_.isa());
     // Blocks end where a streamed output has a cache line's edge, or a line of its own does.
@@ -54,8 +79,7 @@ class MapRun {
       count = line > 0 ? std::min(block_, line - begin % line)
                        : block_ - ((begin + skew) & (block_ - 1));
       count = std::min(count, end - begin);
-      PADDLE_ENFORCE(!functor_.apply(functor_.functor, blocks.Open(begin, count), count),
-                     errors::InvalidArgument("an integer was divided by zero"));
+      Apply(blocks.Open(begin, count), count);
       blocks.Close(count);
     }
   }
@@ -75,7 +99,7 @@ class MapRun {
       for (int64_t& stride : corners.axes[which].stride) stride *= size;
     }
     const int64_t panel_bytes = rows * columns * types_.widest();
-    ParallelByTraffic(context_, corners.count(), traffic_, [&](int64_t begin, int64_t end) {
+    ParallelByTraffic(context_, corners.count(), work_, [&](int64_t begin, int64_t end) {
       const auto buffers = std::make_unique_for_overwrite<std::byte[]>(types_.count * panel_bytes);
       funcs::LineWalker corner(corners, corners.rank, begin);
       for (; begin < end; ++begin, corner.Advance(1)) {
@@ -117,13 +141,15 @@ class MapRun {
   const funcs::OperandTypes& types_;
   funcs::Routing routing_;
   int64_t traffic_;
+  int64_t work_;
+  bool prefetches_;
   bool is_large_;
   int64_t block_;
 };
 
 constexpr int64_t kHalfValues = 1 << 16;
 
-bool LookUp(const void* table, void* const* blocks, int64_t count) {
+bool LookUp(const void* table, void* const* blocks, int64_t count, bool /*prefetches*/) {
   const auto* from = static_cast<const uint16_t*>(blocks[1]);
   ForEachChunk<kChunkBytes / 2>(count, [&](int64_t begin, int64_t end) {
     PrefetchAhead<kChunkBytes / 2>(from + begin);
@@ -151,9 +177,14 @@ void RunByTable(const CPUContext& context, const OperandLoop& loop, const BlockF
 
 void RunBlocks(const CPUContext& context, const OperandLoop& loop, const BlockFunctor& functor) {
   const funcs::OperandTypes& types = functor.types;
-  if (functor.is_costly && types.count == 2 && types.outputs == 1 && types.width(0) == 2 &&
+  const auto is_worth_a_table = [&] {
+    return functor.cost * (context.isa() == Isa::kAvx512 ? 1 : 2) >= kTableFromCost &&
+           loop.count() >= kTableFromElements &&
+           loop.count() >= kTableFromElements * context.executor().num_threads();
+  };
+  if (functor.cost > 0 && types.count == 2 && types.outputs == 1 && types.width(0) == 2 &&
       types.width(1) == 2 &&
-      funcs::Routing(context.route_probe()).Wants("table", loop.count() >= kTableFromElements)) {
+      funcs::Routing(context.route_probe()).Wants("table", is_worth_a_table())) {
     return RunByTable(context, loop, functor);
   }
   MapRun(context, loop, functor).Run();

@@ -9,12 +9,16 @@
 
 namespace phi::inline v1::cpu {
 
-// Calls body(begin, end) over `count` items that together read and write `traffic` bytes.
+// Calls body(begin, end) over `count` items that together take as long as `traffic` bytes do to
+// read and write.
 template <typename Body>
 void ParallelByTraffic(const CPUContext& context, int64_t count, int64_t traffic,
                        const Body& body) {
-  const int64_t grain_bytes = funcs::Routing(context.route_probe()).act_large() ? 1 : kGrainBytes;
-  if (traffic < 2 * grain_bytes) return body(0, count);
+  const bool acts_large = funcs::Routing(context.route_probe()).act_large();
+  if (traffic < (acts_large ? 2 : 2 * kGrainBytes)) return body(0, count);
+  const int64_t grain_bytes = acts_large ? 1
+                                         : std::clamp(traffic / context.executor().num_threads(),
+                                                      kFinestGrainBytes, kGrainBytes);
   context.ParallelFor(count, std::max<int64_t>(count / (traffic / grain_bytes), 1), body);
 }
 

@@ -18,6 +18,8 @@ struct TermShape {
   int64_t columns;
   // Of the first row.
   int64_t position;
+  // Terms from one row to the next, if there is one slab of several columns.
+  int64_t pitch = columns;
 };
 
 struct BlockProgram {
@@ -25,6 +27,7 @@ struct BlockProgram {
   const funcs::OperandTypes& types;
   int term_bytes;
   int total_bytes;
+  int cost;
   // Null if the first input's elements are the terms.
   void (*terms)(const void* program, void* const* blocks, void* terms, int64_t count);
   void (*clear)(void* totals, int64_t count);
@@ -32,9 +35,10 @@ struct BlockProgram {
   void (*combine)(void* totals, const void* others, int64_t count);
   // Either this, which fills a block of the results,
   void (*results)(void* block, DataType dtype, const void* totals, int64_t divisor, int64_t count);
-  // or these two. `spread` takes one total for each element.
+  // or these. `spread` takes one total for each element, and `spread_one` the same for all.
   void (*settle)(const void* program, void* totals, int64_t count);
   void (*spread)(const void* program, void* const* blocks, const void* totals, int64_t count);
+  void (*spread_one)(const void* program, void* const* blocks, const void* total, int64_t count);
 };
 
 template <typename Reducer>
@@ -62,10 +66,10 @@ struct ReducerLoops {
       for (int64_t slab = 0; slab < shape.slabs; ++slab, totals += shape.columns) {
         int64_t row = 0;
         if constexpr (std::is_same_v<Reducer, funcs::Sum<C>>) {
-          for (; row + 4 <= shape.rows; row += 4, terms += 4 * shape.columns)
-            AbsorbFourRows(totals, terms, shape.columns);
+          for (; row + 4 <= shape.rows; row += 4, terms += 4 * shape.pitch)
+            AbsorbFourRows(totals, terms, shape.columns, shape.pitch);
         }
-        for (; row < shape.rows; ++row, terms += shape.columns)
+        for (; row < shape.rows; ++row, terms += shape.pitch)
           AbsorbEach<1>(totals, terms, 1, shape.columns, shape.position + row);
       }
     } else if (shape.rows >= kFoldLanes) {
@@ -83,6 +87,7 @@ struct ReducerLoops {
       }
       if (std::is_same_v<Reducer, funcs::Sum<C>> || shape.slabs == 1)
         return AbsorbOneByOne(totals, terms, shape);
+      if constexpr (funcs::kHasPosition<Total>) return AbsorbOneByOne(totals, terms, shape);
       for (int64_t row = 0; row < shape.rows; ++row)
         AbsorbEach<1>(totals, terms + row, shape.rows, shape.slabs, shape.position + row);
     }
@@ -103,6 +108,10 @@ struct ReducerLoops {
       }
     };
     if (dtype == kDataTypeOf<Result>) return fill(static_cast<Result*>(block));
+    // The totals of `all` and `any` are 0 or 1.
+    if constexpr (std::is_unsigned_v<Result>) {
+      if (dtype == DataType::BOOL) return fill(static_cast<uint8_t*>(block));
+    }
     if constexpr (std::is_same_v<Result, float>) {
       if (dtype == DataType::BFLOAT16) return fill(static_cast<bfloat16*>(block));
       if (dtype == DataType::FLOAT16) return fill(static_cast<float16*>(block));
@@ -114,13 +123,27 @@ struct ReducerLoops {
   }
 
  private:
-  [[gnu::always_inline]] static void AbsorbFourRows(C* totals, const C* terms, int64_t columns) {
-    PrefetchBytes(reinterpret_cast<const std::byte*>(terms) + kPrefetchBytes,
-                  4 * columns * sizeof(C));
+  // The term lies after those in the total.
+  [[gnu::always_inline]] static Total Append(Total total, C term, int64_t position) {
+    if constexpr (funcs::kHasPosition<Total>) {
+      const bool wins = Reducer::Best::Beats(term, total.best);
+      return {math::Where(wins, term, total.best),
+              total.position + ((position - total.position) & -int64_t{wins})};
+    } else {
+      return Reducer::Combine(total, Reducer::Of(term, position));
+    }
+  }
+
+  [[gnu::always_inline]] static void AbsorbFourRows(C* totals, const C* terms, int64_t columns,
+                                                    int64_t pitch) {
+    // The hardware follows rows that lie apart.
+    if (pitch == columns)
+      PrefetchBytes(reinterpret_cast<const std::byte*>(terms) + kPrefetchBytes,
+                    4 * columns * sizeof(C));
     PHI_NO_DEPENDENCE
     for (int64_t i = 0; i < columns; ++i) {
-      const C upper = Reducer::Combine(terms[i], terms[i + columns]);
-      const C lower = Reducer::Combine(terms[i + 2 * columns], terms[i + 3 * columns]);
+      const C upper = Reducer::Combine(terms[i], terms[i + pitch]);
+      const C lower = Reducer::Combine(terms[i + 2 * pitch], terms[i + 3 * pitch]);
       totals[i] = Reducer::Combine(totals[i], Reducer::Combine(upper, lower));
     }
   }
@@ -134,7 +157,7 @@ struct ReducerLoops {
 #pragma GCC unroll 16
       for (int row = 0; row < kFoldLanes - 1; ++row) {
         if (row == shape.rows) break;
-        total = Reducer::Combine(total, Reducer::Of(terms[row], shape.position + row));
+        total = Append(total, terms[row], shape.position + row);
       }
       totals[slab] = total;
     }
@@ -151,8 +174,7 @@ struct ReducerLoops {
       for (int64_t i = begin; i < end; ++i) {
         Total total = totals[i];
 #pragma GCC unroll 4
-        for (int k = 0; k < kRun; ++k)
-          total = Reducer::Combine(total, Reducer::Of(terms[i * stride + k], position + k));
+        for (int k = 0; k < kRun; ++k) total = Append(total, terms[i * stride + k], position + k);
         totals[i] = total;
       }
     });
@@ -194,6 +216,16 @@ struct ProgramLoops {
           program.Spread(out, in, static_cast<const Total*>(totals)[i]);
         });
   }
+
+  [[gnu::always_inline]] static void SpreadOne(Isa isa, const void* erased, void* const* blocks,
+                                               const void* settled, int64_t count) {
+    const Program program = *static_cast<const Program*>(erased);
+    const Total total = *static_cast<const Total*>(settled);
+    BlockLoop<typename Program::Shape>(blocks).RunInAnyOrder(
+        isa, count, [&](int64_t /*i*/, C* out, const C* in) PHI_INLINE_LAMBDA {
+          program.Spread(out, in, total);
+        });
+  }
 };
 
 // `Shape` may leave out inputs that the terms do not depend on.
@@ -204,10 +236,12 @@ BlockProgram LoopsOf(const Program& program, Isa isa) {
                         Shape::kTypes,
                         sizeof(typename Program::C),
                         sizeof(funcs::TotalOf<Program>),
+                        Program::kCost,
                         nullptr,
                         Vectorized<&Reducer::Clear>::For(isa),
                         Vectorized<&Reducer::Absorb>::For(isa),
                         Vectorized<&Reducer::Combine>::For(isa),
+                        nullptr,
                         nullptr,
                         nullptr,
                         nullptr};
@@ -219,6 +253,7 @@ BlockProgram LoopsOf(const Program& program, Isa isa) {
   if constexpr (funcs::kSpreads<Program>) {
     loops.settle = Vectorized<&ProgramLoops<Program>::Settle>::For(isa);
     loops.spread = Vectorized<&ProgramLoops<Program>::Spread>::For(isa);
+    loops.spread_one = Vectorized<&ProgramLoops<Program>::SpreadOne>::For(isa);
   } else {
     loops.results = Vectorized<&Reducer::Results>::For(isa);
   }

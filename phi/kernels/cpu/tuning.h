@@ -13,6 +13,10 @@ inline int64_t OffsetInLine(const void* address) {
 
 // Bytes read and written that are worth a thread: waking one costs about a microsecond.
 inline constexpr int64_t kGrainBytes = 128 << 10;
+// Once a pool is awake, a further thread costs little.
+inline constexpr int64_t kFinestGrainBytes = 16 << 10;
+// A thread's share up to this is taken to be in its cache, and is not prefetched.
+inline constexpr int64_t kCachedBytes = 2 << 20;
 
 // Outputs are stored past the cache once a call touches this much, a little more than a 32 MiB
 // last-level cache holds. Below that, streaming takes up to twice the time. The size that the
@@ -56,8 +60,10 @@ inline constexpr int64_t kBlockBytes = 4096;
 inline constexpr int64_t kStreamedBlockBytes = 2048;
 // What a loop over a block reads between its prefetches.
 inline constexpr int kChunkBytes = 512;
-// From here a costly function of one half is tabulated first, which halves the time of gelu.
+// A function of one half is tabulated first if a thread has so many elements, and each costs this
+// much, or half with vectors narrower than 64 bytes.
 inline constexpr int64_t kTableFromElements = 1 << 18;
+inline constexpr int kTableFromCost = 100;
 // The piece of a transposed input that is turned round at once.
 inline constexpr int64_t kPanelRows = 64;
 inline constexpr int64_t kPanelBytes = 4096;
@@ -74,6 +80,17 @@ inline constexpr int64_t kLeafRows = 32;
 // The most pieces that ranges are cut into, give or take a factor of two, and what one range costs.
 inline constexpr int64_t kSegmentPieces = 256;
 inline constexpr int64_t kRangeCostInElements = 100;
+// In bytes: what a term costs if its total has several parts, and what a finished total does.
+inline constexpr int64_t kCompoundTermCost = 32;
+inline constexpr int64_t kTotalCost = 16;
+inline constexpr int64_t kRowCost = 512;
+// A strip that is cut only to share it among threads has at least so many bytes of terms, if they
+// are read in place.
+inline constexpr int64_t kFewestStripBytes = 1024;
+// A row this long gets its total once, and not for each element.
+inline constexpr int64_t kFewestUniformTerms = 128;
+// Lines of terms shorter than this many bytes are read as columns, and folded afterwards.
+inline constexpr int64_t kFoldedLineBytes = 256;
 // A large reduction is cut into at least this many pieces, for the threads to share.
 inline constexpr int64_t kReduceItems = 64;
 

@@ -13,10 +13,7 @@ WindowReducer::WindowReducer(const funcs::OperandLoop& loop, const BlockProgram&
       is_ordered_(is_ordered),
       isa_(isa),
       block_(BlockOf(program)),
-      run_(program.terms == nullptr && program.types.count == 1 &&
-                   loop.IsDense(0, program.term_bytes)
-               ? kDirectBlocks * block_
-               : block_),
+      run_(ReadsInPlace(loop, program) ? kDirectBlocks * block_ : block_),
       line_(loop.rank > 1 && loop.inner().size >= block_ / 4 ? loop.inner().size : 0),
       blocks_(loop, program.types, block_, is_large, isa) {}
 
@@ -36,6 +33,10 @@ void WindowReducer::GatherSlabs(int64_t start, const TermShape& shape, std::byte
 
 void WindowReducer::GatherLeaf(const Window& window, std::byte* totals) {
   program_.clear(totals, window.columns);
+  if (run_ > block_ && window.columns > 1) {
+    return program_.absorb(totals, Terms(window.start, 1),
+                           {1, window.rows, window.columns, window.position, window.pitch});
+  }
   const int64_t together =
       window.columns == window.pitch ? std::max<int64_t>(run_ / window.pitch, 1) : 1;
   for (int64_t row = 0, rows = 0; row < window.rows; row += rows) {
@@ -86,6 +87,20 @@ void WindowReducer::Gather(const Window& window, std::byte* totals) {
                                     : 0));
 }
 
+void WindowReducer::Fold(std::byte* totals, int64_t count, int64_t folded) {
+  const int64_t bytes = program_.total_bytes;
+  GatherFor(program_.total_bytes, isa_)(each_,
+                                        {totals, count / folded, folded * bytes, folded, bytes});
+  CombineRows(program_, each_, folded, count / folded);
+  std::copy_n(each_, count / folded * bytes, totals);
+}
+
+void WindowReducer::Unfold(std::byte* settled, int64_t count, int64_t folded) {
+  const int64_t bytes = program_.total_bytes;
+  GatherFor(program_.total_bytes, isa_)(each_, {settled, folded, 0, count / folded, bytes});
+  std::copy_n(each_, count * bytes, settled);
+}
+
 std::byte* WindowReducer::Spare(int64_t totals) {
   const int64_t bytes = totals * program_.total_bytes;
   if (bytes > spare_bytes_)
@@ -98,7 +113,23 @@ void WindowReducer::SpreadBlock(int64_t start, int64_t count, const std::byte* s
   blocks_.Close(count);
 }
 
+// The rows fit in one block.
+void WindowReducer::SpreadRows(int64_t start, int64_t rows, int64_t length,
+                               const std::byte* settled) {
+  std::array<void*, funcs::kMaxOperands> arrays;
+  std::copy_n(blocks_.Open(start, rows * length), program_.types.count, arrays.begin());
+  for (int64_t row = 0; row < rows; ++row) {
+    program_.spread_one(program_.program, arrays.data(), settled + row * program_.total_bytes,
+                        length);
+    for (int k = 0; k < program_.types.count; ++k)
+      arrays[k] = static_cast<std::byte*>(arrays[k]) + length * program_.types.width(k);
+  }
+  blocks_.Close(rows * length);
+}
+
 void WindowReducer::SpreadSlabs(int64_t start, const TermShape& shape, const std::byte* settled) {
+  if (shape.columns == 1 && shape.rows >= kFewestUniformTerms)
+    return SpreadRows(start, shape.slabs, shape.rows, settled);
   const int64_t bytes = program_.total_bytes;
   const Mover gather = GatherFor(program_.total_bytes, isa_);
   auto* const first = const_cast<std::byte*>(settled);
@@ -111,6 +142,11 @@ void WindowReducer::SpreadSlabs(int64_t start, const TermShape& shape, const std
 }
 
 void WindowReducer::Spread(const Window& window, const std::byte* settled) {
+  if (window.pitch == 1) {
+    for (int64_t row = 0; row < window.rows; row += block_)
+      SpreadRows(window.start + row, 1, std::min(block_, window.rows - row), settled);
+    return;
+  }
   const int64_t together =
       window.columns == window.pitch ? std::min(block_ / window.pitch, window.rows) : 1;
   if (together > 1) {
@@ -135,6 +171,17 @@ void CombineRows(const BlockProgram& program, std::byte* totals, int64_t rows, i
     const int64_t kept = (rows + 1) / 2;
     program.combine(totals, totals + kept * columns * program.total_bytes, (rows - kept) * columns);
     rows = kept;
+  }
+}
+
+void CombineRows(const BlockProgram& program, std::byte* totals, int64_t rows, int64_t columns,
+                 int64_t pitch) {
+  if (columns == pitch) return CombineRows(program, totals, rows, columns);
+  const int64_t row_bytes = pitch * program.total_bytes;
+  for (; rows > 1; rows = (rows + 1) / 2) {
+    for (int64_t row = 0; row < rows / 2; ++row)
+      program.combine(totals + row * row_bytes, totals + (row + (rows + 1) / 2) * row_bytes,
+                      columns);
   }
 }
 

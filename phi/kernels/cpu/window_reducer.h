@@ -35,6 +35,12 @@ class WindowReducer {
         {kBlockBytes / program.types.widest(), 2 * kBlockBytes / program.term_bytes, kMostTerms});
   }
 
+  // Whether the terms are one array in memory, of which any amount can be taken at once.
+  static bool ReadsInPlace(const funcs::OperandLoop& loop, const BlockProgram& program) {
+    return program.terms == nullptr && program.types.count == 1 &&
+           loop.IsDense(0, program.term_bytes);
+  }
+
   // Long windows are halved, so that a sum's error does not grow with their length.
   void Gather(const Window& window, std::byte* totals);
   void Spread(const Window& window, const std::byte* settled);
@@ -43,6 +49,11 @@ class WindowReducer {
   void GatherSlabs(int64_t start, const TermShape& shape, std::byte* totals);
   void SpreadSlabs(int64_t start, const TermShape& shape, const std::byte* settled);
 
+  // Combines each `folded` neighbours among `count` totals, and the reverse for settled ones. Both
+  // work in place.
+  void Fold(std::byte* totals, int64_t count, int64_t folded);
+  void Unfold(std::byte* settled, int64_t count, int64_t folded);
+
   // The terms of up to one block of steps.
   const void* Terms(int64_t start, int64_t count);
 
@@ -50,6 +61,7 @@ class WindowReducer {
   void GatherPairwise(const Window& window, int64_t leaf_rows, std::byte* totals, std::byte* spare);
   void GatherLeaf(const Window& window, std::byte* totals);
   void SpreadBlock(int64_t start, int64_t count, const std::byte* settled);
+  void SpreadRows(int64_t start, int64_t rows, int64_t length, const std::byte* settled);
   std::byte* Spare(int64_t totals);
 
   const BlockProgram& program_;
@@ -70,6 +82,9 @@ class WindowReducer {
 
 // Leaves each column's total in the first of `rows` rows of totals.
 void CombineRows(const BlockProgram& program, std::byte* totals, int64_t rows, int64_t columns);
+// The same for rows that are `pitch` totals apart.
+void CombineRows(const BlockProgram& program, std::byte* totals, int64_t rows, int64_t columns,
+                 int64_t pitch);
 
 // Stores totals, given their numbers, as the results that `loop` describes.
 class ResultWriter {

@@ -53,6 +53,8 @@ void RunSum(const Context& context, ReduceJob& job, DataType dtype) {
 template <typename Context>
 void SumTo(const Context& context, const DenseTensor& destination, const DenseTensor& source) {
   if (source.numel() == 0) return Zero(context, destination);
+  if (source.dims() == destination.dims() && source.dtype() == destination.dtype())
+    return Copy(context, destination, source);
   if (IsFloat8(source.dtype())) {
     const DenseTensor sums = context.Empty(DataType::FLOAT32, destination.dims());
     SumTo(context, sums, CastTo(context, source, DataType::FLOAT32));

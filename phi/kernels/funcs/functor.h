@@ -13,7 +13,7 @@
 // What the elementwise, reduce and segment engines know of an op.
 namespace phi::inline v1::funcs {
 
-inline constexpr int kMaxOperands = 8;
+inline constexpr int kMaxOperands = 16;
 
 // A loop over a functor's operands, in which an output that is not wanted has a null base. The
 // operand after them is a reduction's totals, whose stride is 0 along the axes that are reduced.
@@ -22,6 +22,13 @@ using OperandLoop = StridedLoop<kMaxOperands + 1>;
 
 template <typename T>
 using ComputeType = std::conditional_t<kIsSmallFloat<T>, float, T>;
+
+// Integers have only one costly operation, which is to divide.
+template <typename C>
+constexpr int CostIn(int in_float) {
+  if (std::is_integral_v<C>) return in_float == 0 ? 0 : sizeof(C) == 8 ? 300 : 50;
+  return sizeof(C) == 8 ? 3 * in_float : in_float;
+}
 
 struct OperandTypes {
   int outputs;
@@ -32,6 +39,11 @@ struct OperandTypes {
   constexpr int widest() const {
     int bytes = 1;
     for (int k = 0; k < count; ++k) bytes = width(k) > bytes ? width(k) : bytes;
+    return bytes;
+  }
+  constexpr int narrowest() const {
+    int bytes = widest();
+    for (int k = 0; k < count; ++k) bytes = width(k) < bytes ? width(k) : bytes;
     return bytes;
   }
 };
@@ -49,8 +61,8 @@ struct FunctorShape {
   static constexpr int kOutputs = kOutputCount;
   static constexpr int kOperands = sizeof...(Elements);
   static constexpr OperandTypes kTypes = {kOutputs, kOperands, {kDataTypeOf<Elements>...}};
-  // Whether it calls exp or the like, so that looking its results up may be faster.
-  static constexpr bool kIsCostly = false;
+  // An element's arithmetic on the CPU, as the bytes that could be read from cache in that time.
+  static constexpr int kCost = 0;
   // What `failed` stands for. A GPU reports it later, so an op's functor puts its name in front.
   static constexpr DataError kFailure = {ErrorCode::INVALID_ARGUMENT,
                                          "an integer was divided by zero"};

@@ -43,6 +43,7 @@ class IndexWalker {
     for (int axis = 0; axis < rank; ++axis) {
       uint32_t coordinate = index;
       if (axis + 1 < rank) index = sizes_[axis].Split(coordinate);
+      PHI_UNROLL
       for (int operand = 0; operand < N; ++operand)
         offsets.of[operand] += coordinate * strides_[axis][operand];
     }

@@ -81,9 +81,10 @@ template <typename C>
 PHI_INLINE C Where(bool condition, C a, C b) {
 #ifndef __CUDACC__
   // GCC does not vectorise a select whose condition is the same for the whole loop.
-  if constexpr (std::is_same_v<C, float>) {
-    const uint32_t mask = condition ? ~0U : 0U;
-    return BitCast<float>((BitCast<uint32_t>(a) & mask) | (BitCast<uint32_t>(b) & ~mask));
+  if constexpr (kIsFloat<C>) {
+    using Bits = typename vector_math::Format<C>::Bits;
+    const Bits mask = Bits{0} - condition;
+    return BitCast<C>((BitCast<Bits>(a) & mask) | (BitCast<Bits>(b) & ~mask));
   }
 #endif
   return condition ? a : b;
@@ -111,6 +112,11 @@ PHI_INLINE C Square(C a) {
   return Multiply(a, a);
 }
 
+template <typename C>
+PHI_INLINE C NaNOr(C a, C otherwise) {
+  return NotEqual(a, a) ? a : otherwise;
+}
+
 // NaN wins from either side.
 template <typename C>
 PHI_INLINE C Maximum(C a, C b) {
@@ -120,7 +126,7 @@ PHI_INLINE C Maximum(C a, C b) {
     return a;
   }
 #endif
-  return Or(Greater(a, b), NotEqual(a, a)) ? a : b;
+  return NaNOr(a, a > b ? a : b);
 }
 
 template <typename C>
@@ -131,7 +137,7 @@ PHI_INLINE C Minimum(C a, C b) {
     return a;
   }
 #endif
-  return Or(Less(a, b), NotEqual(a, a)) ? a : b;
+  return NaNOr(a, a < b ? a : b);
 }
 
 // Integers truncate.
@@ -139,18 +145,28 @@ template <typename C>
 PHI_INLINE C Divide(C a, C b, [[maybe_unused]] bool& failed) {
   if constexpr (!kIsFloat<C>) {
     failed |= b == C{};
-    if (b == C{}) return C{};
     // The lowest integer over -1 would trap.
-    if (std::is_signed_v<C> && b == static_cast<C>(-1)) return Negate(a);
+    const bool negates = std::is_signed_v<C> && b == static_cast<C>(-1);
+    const C divisor = Or(b == C{}, negates) ? C{1} : b;
+#ifdef __CUDA_ARCH__
+    using Exact = C;
+#else
+    // Floats divide in vectors, and one with twice the bits truncates to the same quotient.
+    using Exact =
+        std::conditional_t<sizeof(C) == 8, C, std::conditional_t<sizeof(C) == 4, double, float>>;
+#endif
+    const auto quotient = static_cast<C>(static_cast<Exact>(a) / static_cast<Exact>(divisor));
+    return negates ? Negate(quotient) : quotient;
+  } else {
+    return a / b;
   }
-  return static_cast<C>(a / b);
 }
 
 // What is left after a truncating division.
 template <typename C>
 PHI_INLINE C Rest(C a, C b, [[maybe_unused]] bool& failed) {
   if constexpr (kIsFloat<C>) {
-    return std::fmod(a, b);
+    return Fmod(a, b);
   } else {
     return Subtract(a, Multiply(Divide(a, b, failed), b));
   }
@@ -158,29 +174,25 @@ PHI_INLINE C Rest(C a, C b, [[maybe_unused]] bool& failed) {
 
 template <typename C>
 PHI_INLINE bool SignsDiffer(C rest, C b) {
-  return rest != C{} && Less(rest, C{}) != Less(b, C{});
+  return Or(And(Less(rest, C{}), Greater(b, C{})), And(Greater(rest, C{}), Less(b, C{})));
 }
 
 // Takes the divisor's sign.
 template <typename C>
 PHI_INLINE C Remainder(C a, C b, bool& failed) {
   const C rest = Rest(a, b, failed);
-  if constexpr (kIsFloat<C>) {
-    if (rest == 0) return std::copysign(C{}, b);
-  }
-  return SignsDiffer(rest, b) ? Add(rest, b) : rest;
+  const C result = Add(rest, Where(SignsDiffer(rest, b), b, C{}));
+  if constexpr (kIsFloat<C>) return std::copysign(result, b);
+  return result;
 }
 
 template <typename C>
 PHI_INLINE C FloorDivide(C a, C b, bool& failed) {
   const C rest = Rest(a, b, failed);
   C quotient = Divide(a, b, failed);
-  if constexpr (kIsFloat<C>) {
-    if (b == 0) return quotient;
-    // floor(a / b) is off by one where the quotient rounds up to an integer.
-    quotient = std::rint((a - rest) / b);
-  }
-  return SignsDiffer(rest, b) ? Subtract(quotient, C{1}) : quotient;
+  // floor(a / b) is off by one where the quotient rounds up to an integer.
+  if constexpr (kIsFloat<C>) quotient = std::rint(Where(b == 0, a, a - rest) / b);
+  return Subtract(quotient, Where(SignsDiffer(rest, b), C{1}, C{}));
 }
 
 // An integer to a negative power is the truncated reciprocal.

@@ -57,7 +57,7 @@ void FollowLargestInput(const OperandTypes& types, ReduceJob* job) {
   loop.MergeAxes();
 }
 
-ReduceShape Regroup(OperandLoop* loop, int64_t min_length) {
+ReduceShape Regroup(OperandLoop* loop, const LineLimits& limits) {
   loop->MergeAxes();
   ReduceShape shape;
   Axis* const axes = loop->axes.data();
@@ -67,7 +67,9 @@ ReduceShape Regroup(OperandLoop* loop, int64_t min_length) {
   while (end > 0 && IsKept(axes[end - 1])) shape.kept *= axes[--end].size;
   for (int axis = 0; axis < end; ++axis)
     (IsKept(axes[axis]) ? shape.outer : shape.lines) *= axes[axis].size;
-  if (shape.lines == 1 || (shape.length > 1 && shape.length < min_length)) {
+  if (shape.lines >= limits.fewest_folded && shape.length < limits.folded_below) {
+    shape = {shape.outer, shape.lines, shape.kept * shape.length, 1, shape.length};
+  } else if (shape.lines == 1 || (shape.length > 1 && shape.length < limits.joined_below)) {
     shape = {shape.outputs(), 1, 1, shape.terms()};
     end = first_of_line;
   }

@@ -35,6 +35,7 @@ template <typename Functor, typename Reduction = Sum<typename Functor::C>>
 struct ReducedOutput : Functor::Shape {
   using Reducer = Reduction;
   using C = typename Functor::C;
+  static constexpr int kCost = Functor::kCost;
 
   PHI_INLINE C Term(C* out, const C* in) const {
     bool failed = false;
@@ -65,18 +66,28 @@ struct ReduceShape {
   int64_t lines = 1;
   int64_t kept = 1;
   int64_t length = 1;
+  // So many neighbours along `kept` belong to one output, and their totals are yet to be combined.
+  int64_t folded = 1;
 
   int64_t outputs() const { return outer * kept; }
   int64_t terms() const { return lines * length; }
   bool is_columns() const { return length == 1 && kept > 1; }
 };
 
+// What becomes of several short lines.
+struct LineLimits {
+  // They are folded if they are shorter than this and there are that many.
+  int64_t folded_below;
+  int64_t fewest_folded;
+  // Otherwise those shorter than this are joined into one row, out of memory order.
+  int64_t joined_below;
+};
+
 // Orders the loop as the largest input lies in memory, and makes that input's strides positive.
 PHI_API void FollowLargestInput(const OperandTypes& types, ReduceJob* job);
 
 // Regroups the axes into that shape. The kept ones keep their order, and so do the reduced ones.
-// Lines shorter than `min_length` are joined into one row, out of memory order.
-PHI_API ReduceShape Regroup(OperandLoop* loop, int64_t min_length);
+PHI_API ReduceShape Regroup(OperandLoop* loop, const LineLimits& limits);
 
 // The totals alone, in the order of their numbers.
 PHI_API StridedLoop<1> LoopOfTotals(OperandLoop loop);

@@ -76,6 +76,9 @@ using Max = Extreme<C, true>;
 template <typename C>
 using Min = Extreme<C, false>;
 
+template <typename Total>
+inline constexpr bool kHasPosition = requires(Total total) { total.position; };
+
 // The position of the first extreme.
 template <typename C, bool kIsMax>
 struct ArgExtreme {

@@ -108,23 +108,40 @@ PHI_INLINE C Tanh(C a) {
   return std::copysign(expm1 / (expm1 + 2), a);
 }
 
+// a = 2^n (1 + f), with 1 + f between the square roots of 1/2 and 2.
+template <typename C>
+struct LogParts {
+  PHI_INLINE explicit LogParts(C a) {
+    using F = Format<C>;
+    using Bits = typename F::Bits;
+    const bool is_subnormal = a < std::numeric_limits<C>::min();
+    const auto root_half = BitCast<Bits>(std::numbers::sqrt2_v<C> / 2);
+    const Bits bits =
+        BitCast<Bits>(is_subnormal ? a * C{0x1p64} : a) + (BitCast<Bits>(C{1}) - root_half);
+    n = BitCast<C>(BitCast<Bits>(F::kRounder) + (bits >> F::kMantissaBits)) -
+        (is_subnormal ? F::kRounder + F::kBias + 64 : F::kRounder + F::kBias);
+    f = BitCast<C>((bits & ((Bits{1} << F::kMantissaBits) - 1)) + root_half) - 1;
+  }
+
+  C n;
+  C f;
+};
+
+// `usual` is the logarithm if a is positive and finite.
+template <typename C>
+PHI_INLINE C LogOrLimit(C a, C usual) {
+  using F = Format<C>;
+  const C unusual = a == 0 ? -F::kInfinity : a < 0 ? F::kNaN : a;
+  return ((a > 0) & (a < F::kInfinity)) ? usual : unusual;
+}
+
 template <typename C, int kTerms = Format<C>::kLogTerms>
 PHI_INLINE C Log(C a) {
   using F = Format<C>;
-  using Bits = typename F::Bits;
-  const bool is_subnormal = a < std::numeric_limits<C>::min();
-  // a = 2^n (1 + f), with 1 + f between the square roots of 1/2 and 2.
-  const auto root_half = BitCast<Bits>(std::numbers::sqrt2_v<C> / 2);
-  const Bits bits =
-      BitCast<Bits>(is_subnormal ? a * C{0x1p64} : a) + (BitCast<Bits>(C{1}) - root_half);
-  const C n = BitCast<C>(BitCast<Bits>(F::kRounder) + (bits >> F::kMantissaBits)) -
-              (is_subnormal ? F::kRounder + F::kBias + 64 : F::kRounder + F::kBias);
-  const C f = BitCast<C>((bits & ((Bits{1} << F::kMantissaBits) - 1)) + root_half) - 1;
+  const auto [n, f] = LogParts<C>(a);
   const C s = f / (2 + f);
   const C small = std::fma(s, std::fma(s * s, LogSeries<1, kTerms>(s * s), -f), n * F::kLn2Rest);
-  const C result = std::fma(n, F::kLn2, f + small);
-  const C unusual = a == 0 ? -F::kInfinity : a < 0 ? F::kNaN : a;
-  return ((a > 0) & (a < F::kInfinity)) ? result : unusual;
+  return LogOrLimit(a, std::fma(n, F::kLn2, f + small));
 }
 
 template <typename C>
@@ -134,18 +151,77 @@ PHI_INLINE C Log1p(C a) {
   return sum == 1 ? a : Log(sum) + (std::isnan(lost) ? 0 : lost);
 }
 
-PHI_INLINE float Pow(float a, float b) {
-  using F = Format<float>;
-  const double exponent = b * Log<double, 6>(std::fabs(a));
-  const float size = std::fabs(a) == 1 && std::fabs(b) == F::kInfinity
-                         ? 1
-                         : static_cast<float>(Exp<double, 9>(exponent));
+PHI_INLINE float PowOfPositive(float a, float b) {
+  return static_cast<float>(Exp<double, 9>(b * Log<double, 6>(a)));
+}
+
+// exp multiplies the logarithm's error by up to 700, so each `x_rest` keeps what x has lost.
+PHI_INLINE double PowOfPositive(double a, double b) {
+  // n times the first of these is exact.
+  constexpr double kLn2 = 0x1.62e42fefa38p-1;
+  constexpr double kLn2Rest = 0x1.ef35793c7673p-45;
+  constexpr double kTwoThirds = 2.0 / 3;
+  constexpr double kTwoThirdsRest = 0x1p-53 / 3;
+  const auto [n, f] = LogParts<double>(a);
+  const double sum = 2 + f;
+  const double inverse = 1 / sum;
+  const double s = f * inverse;
+  const double s_rest = std::fma(-s, (2 - sum) + f, std::fma(-s, sum, f)) * inverse;
+  const double square = s * s;
+  const double cube = square * s;
+  const double cube_rest = std::fma(std::fma(s, s, -square), s, std::fma(square, s, -cube));
+  const double cubic = cube * kTwoThirds;
+  const double cubic_rest = std::fma(
+      cube_rest, kTwoThirds, std::fma(cube, kTwoThirdsRest, std::fma(cube, kTwoThirds, -cubic)));
+  const double linear = std::fma(n, kLn2, 2 * s);
+  const double leading = linear + cubic;
+  const double lost = (std::fma(n, kLn2, -linear) + 2 * s) + ((linear - leading) + cubic);
+  const double small = std::fma(2 * s_rest, 1 + square, std::fma(n, kLn2Rest, lost + cubic_rest));
+  const double trailing = std::fma(cube * square, LogSeries<2, 12>(square), small);
+  const double log = leading + trailing;
+  const double power = b * LogOrLimit(a, log);
+  const double power_rest = std::fma(b, (leading - log) + trailing, std::fma(b, log, -power));
+  return Exp(power) * (std::fabs(power) < 1000 ? 1 + power_rest : 1);
+}
+
+template <typename C>
+PHI_INLINE C Pow(C a, C b) {
+  using F = Format<C>;
+  const C size = PowOfPositive(std::fabs(a), std::fabs(a) == 1 && b == b ? C{0} : b);
   const bool is_whole = std::rint(b) == b;
   const bool is_odd = is_whole & (std::rint(b / 2) != b / 2);
-  const float result = ((a < 0) & (a > -F::kInfinity) & !is_whole) ? F::kNaN
-                       : is_odd                                    ? std::copysign(size, a)
-                                                                   : size;
+  const C result = ((a < 0) & (a > -F::kInfinity) & !is_whole) ? F::kNaN
+                   : is_odd                                    ? std::copysign(size, a)
+                                                               : size;
   return ((b == 0) | (a == 1)) ? 1 : result;
+}
+
+// Each step takes an exact multiple of `unit` away, which leaves 48 fewer bits for the next.
+template <int kSteps>
+PHI_INLINE double LessMultiples(double rest, double unit, double inverse) {
+  constexpr double kRounder = Format<double>::kRounder;
+  rest = std::fma(kRounder - std::fma(rest, inverse, kRounder), unit, rest);
+  if constexpr (kSteps == 1) {
+    return rest;
+  } else {
+    return LessMultiples<kSteps - 1>(rest, unit * 0x1p-48, inverse * 0x1p48);
+  }
+}
+
+PHI_INLINE float Fmod(float a, float b) {
+  const double size = std::fabs(b);
+  const double rest = LessMultiples<6>(std::fabs(a), size * 0x1p240, 0x1p-240 / size);
+  const auto result = static_cast<float>(rest + (rest < 0 ? size : 0));
+  return std::fabs(a) < std::fabs(b) ? a : std::copysign(result, a);
+}
+
+// The C library's goes bit by bit, which only a huge quotient needs.
+PHI_INLINE double Fmod(double a, double b) {
+  const double size = std::fabs(b);
+  const double quotient = std::fabs(a) / size;
+  if (!(quotient < 0x1p51 && size < Format<double>::kInfinity)) return std::fmod(a, b);
+  const double rest = std::fma(-std::floor(quotient), size, std::fabs(a));
+  return std::copysign(rest < 0 ? rest + size : rest, a);
 }
 
 }  // namespace phi::inline v1::vector_math

@@ -105,8 +105,11 @@ __device__ void GatherColumns(const Operands<Program::kOperands>& operands,
   for (int i = threadIdx.x; i < columns; i += blockDim.x) {
     uint32_t column = place.first_slot + i;
     const int copy = place.SplitSlot(column);
-    sink.Deliver<Program>(matrix[i], place.outer * shape.columns.value() + column,
-                          place.split * copies + (copies > 1 ? copy : 0));
+    uint32_t part = place.outer * shape.columns.value() + column;
+    const uint32_t output = shape.folded.Split(part);
+    sink.Deliver<Program>(
+        matrix[i], output,
+        (place.split * copies + (copies > 1 ? copy : 0)) * shape.folded.value() + part);
   }
 }
 
@@ -130,10 +133,10 @@ __global__ void __launch_bounds__(kBlockThreads,
       uint32_t column = place.first_slot + own;
       place.SplitSlot(column);
       if (place.is_one_strip()) shape.columns.Split(own);
+      column += place.outer * shape.columns.value();
       totals[lane] =
           program.Settle(sink.phase == Sink::kSpread
-                             ? static_cast<const Total*>(
-                                   sink.partials)[place.outer * shape.columns.value() + column]
+                             ? static_cast<const Total*>(sink.partials)[shape.folded.Split(column)]
                              : SharedMemory<Total>()[own]);
     }
     place.template ForEachOwnPack<Program>(operands, [&](const auto& packs, int index, int end) {

@@ -69,7 +69,7 @@ class Launcher {
   Part Plan(OperandLoop loop, bool is_whole) const {
     const ReduceTraits& traits = kernels_.traits;
     const funcs::ReduceShape shape =
-        funcs::Regroup(&loop, routing_.act_large() ? 2 : kMinLinePacks * traits.lanes);
+        funcs::Regroup(&loop, LimitsOfLines(job_.ordered ? 0 : loop.count(), traits, routing_));
     const int max_cluster = is_whole ? kernels_.max_cluster : 0;
     Part part = {DescribeOperands(loop, traits.types, traits.lanes),
                  PlanReduce(shape, traits, context_.multiprocessor_count(), max_cluster, routing_),

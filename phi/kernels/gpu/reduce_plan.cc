@@ -13,6 +13,11 @@ using funcs::RoundUp;
 
 int Log2(int64_t power_of_two) { return std::countr_zero(static_cast<uint64_t>(power_of_two)); }
 
+// Keeps the partial totals under 5% of the input.
+int64_t FewestSplitTerms(const ReduceTraits& traits) {
+  return 24 * traits.total_bytes / std::max(traits.types.width(traits.types.outputs), 1);
+}
+
 class Planner {
  public:
   Planner(const funcs::ReduceShape& shape, const ReduceTraits& traits, int multiprocessors,
@@ -34,6 +39,10 @@ class Planner {
                          !acts_large_;
     int cluster = 1;
     while (stashes && cluster < max_cluster && row_bytes > cluster * kStashBytes) cluster *= 2;
+    const bool is_small = shape_.outputs() * shape_.terms() <= kOneKernelSteps;
+    if (is_light_ && !is_small && shape_.lines == 1 && shape_.outputs() <= kMostClusteredRows &&
+        row_bytes <= max_cluster * kClusteredBytes && !acts_large_)
+      cluster = max_cluster;
 
     int64_t across = 1;
     int64_t down = 1;
@@ -47,18 +56,18 @@ class Planner {
     const int most_turns = stashes     ? StashTurns(packs) / inputs
                            : is_light_ ? kLightTurns
                                        : kBriefTurns;
-    const bool is_small = shape_.outputs() * shape_.terms() <= kOneKernelSteps;
-    const int most_threads = stashes || (is_small && is_light_) ? kMaxBlockThreads : kBlockThreads;
+    const bool is_whole = stashes || cluster > 1;
+    const int most_threads = is_whole || (is_small && is_light_) ? kMaxBlockThreads : kBlockThreads;
     while (across * down < most_threads && turns() > (is_idle() ? 2 : most_turns))
       (packs >= 2 * across * most_turns || 2 * down > shape_.lines ? across : down) *= 2;
 
     const int64_t group = across * down;
-    const int64_t splits = stashes ? cluster : Splits(shape_.outputs() * group, turns(), turns());
+    const int64_t splits = is_whole ? cluster : Splits(shape_.outputs() * group, turns(), turns());
     const int64_t lines_each = RoundUp(CeilDiv(shape_.lines, splits), down);
     const int64_t line_splits = CeilDiv(shape_.lines, lines_each);
     const int64_t length_each = RoundUp(
         CeilDiv(shape_.length, std::max<int64_t>(splits / line_splits, 1)), kLinePacks * lanes_);
-    const int64_t length_splits = stashes ? cluster : CeilDiv(shape_.length, length_each);
+    const int64_t length_splits = is_whole ? cluster : CeilDiv(shape_.length, length_each);
     const int64_t groups = shape_.outputs() * line_splits * length_splits;
     const auto threads =
         static_cast<int>(cluster > 1 ? group : std::max<int64_t>(group, kBlockThreads));
@@ -105,13 +114,14 @@ class Planner {
         CeilDiv(all_turns, Splits(shape_.outer * strips * across * down, all_turns,
                                   shape_.lines / copies / MinTermsForSplit()));
     const int64_t splits = CeilDiv(all_turns, turns);
-    return {route::kColumns,
-            {shape_.outer * splits * strips, static_cast<int>(RoundUp(across * down, kWarpThreads)),
-             static_cast<int>(across * down * lanes_ * traits_.total_bytes)},
-            static_cast<int>(splits * copies),
-            {.columns = {static_cast<int>(slab), Divisor(columns), static_cast<int>(period),
-                         alignment, Divisor(across), static_cast<int>(down),
-                         static_cast<int>(turns), Divisor(strips), Divisor(splits)}}};
+    return {
+        route::kColumns,
+        {shape_.outer * splits * strips, static_cast<int>(RoundUp(across * down, kWarpThreads)),
+         static_cast<int>(across * down * lanes_ * traits_.total_bytes)},
+        static_cast<int>(splits * copies * shape_.folded),
+        {.columns = {static_cast<int>(slab), Divisor(columns), static_cast<int>(period), alignment,
+                     Divisor(across), static_cast<int>(down), static_cast<int>(turns),
+                     Divisor(strips), Divisor(splits), Divisor(shape_.folded)}}};
   }
 
   ReducePlan Slabs() const {
@@ -142,12 +152,7 @@ class Planner {
   }
 
  private:
-  // Keeps the partial totals under 5% of the input.
-  int64_t MinTermsForSplit() const {
-    return acts_large_
-               ? 1
-               : 24 * traits_.total_bytes / std::max(traits_.types.width(traits_.types.outputs), 1);
-  }
+  int64_t MinTermsForSplit() const { return acts_large_ ? 1 : FewestSplitTerms(traits_); }
 
   // How many parts to make of the `turns` that each of `threads` would take.
   int64_t Splits(int64_t threads, int64_t turns, int64_t most) const {
@@ -177,11 +182,18 @@ class Planner {
 
 }  // namespace
 
+funcs::LineLimits LimitsOfLines(int64_t steps, const ReduceTraits& traits,
+                                const funcs::Routing& routing) {
+  if (routing.act_large()) return {steps > 0 ? 4 : 0, 2, 2};
+  const int64_t shortest = int64_t{kMinLinePacks} * traits.lanes;
+  return {steps >= kFoldFromSteps ? shortest : 0, FewestSplitTerms(traits), shortest};
+}
+
 ReducePlan PlanReduce(const funcs::ReduceShape& shape, const ReduceTraits& traits,
                       int multiprocessors, int max_cluster, const funcs::Routing& routing) {
   const Planner planner(shape, traits, multiprocessors, routing);
   const int64_t slab = shape.terms() * shape.kept;
-  const bool fits = (shape.lines == 1 || shape.length == 1) &&
+  const bool fits = (shape.lines == 1 || shape.length == 1) && shape.folded == 1 &&
                     slab * traits.term_bytes + shape.kept * traits.total_bytes <= kSlabsBytes;
   // Rows of whole packs need no shared memory to be read well.
   const bool is_short = shape.is_columns()

@@ -63,6 +63,8 @@ struct ColumnsGeometry {
   int turns;
   funcs::Divisor strips;
   funcs::Divisor splits;
+  // Neighbouring columns of one output. Each counts as a split.
+  funcs::Divisor folded;
 };
 
 struct SlabsGeometry {
@@ -87,6 +89,10 @@ struct ReducePlan {
     SlabsGeometry slabs;
   } geometry;
 };
+
+// For a loop of `steps` whose terms may be taken in any order, or 0 if they may not.
+PHI_API funcs::LineLimits LimitsOfLines(int64_t steps, const ReduceTraits& traits,
+                                        const funcs::Routing& routing);
 
 // `max_cluster` is 1 where the device or the binary has no clusters, and 0 if the shape is only
 // part of each row.

@@ -105,17 +105,21 @@ __global__ void __launch_bounds__(kIsLight<Program> || funcs::kSpreads<Program> 
                   .AddTo(total, sink.position + position, begin - index, end - index);
     });
     total = CombineThreads<Reducer>(total, group);
-    if (has_work && member == 0)
+    if constexpr (kIsLight<Program> || funcs::kSpreads<Program>) {
+      if (rows.cluster > 1) total = CombineBlocks<Reducer>(total, rows.cluster);
+    }
+    if (has_work && member == 0 && (rows.cluster == 1 || length_split == 0))
       sink.Deliver<Program>(total, output, line_split * rows.length_splits.value() + length_split);
   }
   if constexpr (funcs::kSpreads<Program>) {
-    if (rows.cluster > 1) total = CombineBlocks<Reducer>(total, rows.cluster);
     if (!has_work || sink.phase == Sink::kGather) return;
     if (sink.phase == Sink::kSpread) total = static_cast<const Total*>(sink.partials)[output];
     total = program.Settle(total);
     for_each_pack(false, [&](const auto& packs, int index, int begin, int end, int /*position*/) {
       SpreadPack(program, operands, packs, index, begin, end, [&](int /*lane*/) { return total; });
     });
+  }
+  if constexpr (kIsLight<Program> || funcs::kSpreads<Program>) {
     if (rows.cluster > 1) LeaveCluster();
   }
 }

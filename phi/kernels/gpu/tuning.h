@@ -110,8 +110,12 @@ inline constexpr int kFewestTurns = 8;
 inline constexpr int kMaxSerialTurns = 512;
 // Up to here one large block is quicker than a second kernel.
 inline constexpr int64_t kOneKernelSteps = 1 << 16;
-// Shorter lines are joined into one row.
+// So is a cluster for each of a few rows, while a block reads no more than this.
+inline constexpr int kClusteredBytes = 384 << 10;
+inline constexpr int kMostClusteredRows = 12;
+// Shorter lines are joined into one row; in a loop this long, they are read as columns.
 inline constexpr int kMinLinePacks = 16;
+inline constexpr int64_t kFoldFromSteps = 1 << 20;
 // A row that is kept for a second pass is shared by a cluster above this. Half of it costs 6%.
 inline constexpr int kStashBytes = 64 << 10;
 constexpr int StashTurns(int64_t packs) { return packs > 1024 ? 20 : 10; }

@@ -38,6 +38,22 @@ def like_in_order(x: Tensor, *_: object) -> Tensor:
     return in_order_of(x, x.shape)
 
 
+def ordered_like(models: Sequence[Tensor], dtype: torch.dtype, shape: Shape) -> Tensor:
+    """As InOrderOf in phi/infermeta/axis_order.h."""
+    long = [axis for axis, size in enumerate(shape) if not statically_known_true(size == 1)]
+    order = list(range(len(shape)))
+    for x in models:
+        if tuple(x.shape) == tuple(shape) and all(x.stride(axis) != 0 for axis in long):
+            outermost_first = iter(sorted(long, key=lambda axis: -x.stride(axis)))
+            order = [next(outermost_first) if axis in long else axis for axis in order]
+            break
+    return torch.empty_permuted(shape, order, dtype=dtype, device=models[0].device)
+
+
+def like_ordered(x: Tensor, *_: object) -> Tensor:
+    return ordered_like([x], x.dtype, x.shape)
+
+
 def wrap_axis(axis: int, rank: int) -> int:
     if not -rank <= axis < rank:
         raise ValueError(f"axis must lie in [{-rank}, {rank}), got {axis}")

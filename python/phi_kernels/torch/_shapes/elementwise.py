@@ -6,7 +6,7 @@ from typing import Any
 import torch
 from torch import Tensor
 
-from phi_kernels.torch._shapes.common import Rules, at_least, like
+from phi_kernels.torch._shapes.common import Rules, at_least, like, like_ordered, ordered_like
 
 
 def _full(shape: list[int], _value: object, dtype: torch.dtype, place: torch.device) -> Tensor:
@@ -22,10 +22,10 @@ def _arange(start: Any, end: Any, step: Any, dtype: torch.dtype, place: torch.de
 
 
 RULES: Rules = {
-    "Cast": lambda x, dtype: x.new_empty(x.shape, dtype=dtype),
-    "CastGrad": like,
+    "Cast": lambda x, dtype: ordered_like([x], dtype, x.shape),
+    "CastGrad": lambda x, out_grad: ordered_like([out_grad], x.dtype, x.shape),
     "Full": _full,
     "Arange": _arange,
-    "RoiFeatureBoost": like,
-    "RoiFeatureBoostGrad": lambda x, scores, out_grad: (like(out_grad), like(scores)),
+    "RoiFeatureBoost": like_ordered,
+    "RoiFeatureBoostGrad": lambda x, scores, out_grad: (like_ordered(out_grad), like(scores)),
 }

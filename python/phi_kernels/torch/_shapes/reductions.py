@@ -9,6 +9,7 @@ from phi_kernels.torch._shapes.common import (
     at_least,
     given_or_dynamic,
     like,
+    like_ordered,
     replace_axis,
     wrap_axis,
 )
@@ -51,7 +52,8 @@ def _segment_pool(x: Tensor, _ids: Tensor, _pooltype: str, count: int) -> tuple[
 RULES: Rules = {
     **dict.fromkeys(("Reduce", "ReduceRaw", "Extreme", "ExtremeRaw"), _reduce),
     **dict.fromkeys(("SumRaw", "Prod"), _sum),
-    **dict.fromkeys(("SumGrad", "ReduceGrad", "Softmax", "SoftmaxGrad"), like),
+    **dict.fromkeys(("ReduceGrad", "Softmax", "SoftmaxGrad"), like_ordered),
+    "SumGrad": like,
     **dict.fromkeys(("ReduceSliceGrad", "SegmentPoolGrad", "SegmentSoftmax"), like),
     "Sum": lambda x, axes, dtype, keepdim: _sum(x, axes, keepdim, False, dtype),
     "Truth": lambda x, axes, keepdim: _reduce(x, axes, keepdim, dtype=torch.bool),
