@@ -42,7 +42,7 @@ TEST(GpuReducePlan, KeepsWithinTheDeviceAndFivePercentOfTheInput) {
     ASSERT_LE(plan.grid.blocks, INT32_MAX);
     ASSERT_EQ(plan.grid.blocks % plan.grid.cluster, 0);
     ASSERT_LE(plan.splits > 1 ? 20 * int64_t{plan.splits} * traits.total_bytes : 0,
-              shape.terms() * width);
+              shape.terms() * shape.folded * width);
   }
 }
 

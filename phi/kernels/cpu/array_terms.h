@@ -107,7 +107,7 @@ struct ArrayTerms {
     int64_t next = 0;
     for (; next + 2 * kFoldLanes < count; next += 2 * kFoldLanes) {
       FoldLanes<Folder> pair = load(next, kWhole);
-      PrefetchAhead<2 * kFoldLanes>(terms + next);
+      if (prefetches) PrefetchAhead<2 * kFoldLanes>(terms + next);
       pair.Add(load(next + kFoldLanes, kWhole));
       lanes.Add(pair);
     }
@@ -128,6 +128,7 @@ struct ArrayTerms {
   const C* terms;
   int64_t count;
   int64_t position;
+  bool prefetches;
 };
 
 }  // namespace phi::inline v1::cpu

@@ -20,6 +20,7 @@ struct TermShape {
   int64_t position;
   // Terms from one row to the next, if there is one slab of several columns.
   int64_t pitch = columns;
+  bool prefetches = true;
 };
 
 struct BlockProgram {
@@ -62,34 +63,17 @@ struct ReducerLoops {
     const TermShape shape = given;
     auto* totals = static_cast<Total*>(erased_totals);
     const auto* terms = static_cast<const C*>(erased_terms);
-    if (shape.columns > 1) {
-      for (int64_t slab = 0; slab < shape.slabs; ++slab, totals += shape.columns) {
-        int64_t row = 0;
-        if constexpr (std::is_same_v<Reducer, funcs::Sum<C>>) {
-          for (; row + 4 <= shape.rows; row += 4, terms += 4 * shape.pitch)
-            AbsorbFourRows(totals, terms, shape.columns, shape.pitch);
-        }
-        for (; row < shape.rows; ++row, terms += shape.pitch)
-          AbsorbEach<1>(totals, terms, 1, shape.columns, shape.position + row);
-      }
-    } else if (shape.rows >= kFoldLanes) {
-      for (int64_t slab = 0; slab < shape.slabs; ++slab, terms += shape.rows) {
+    if (shape.columns > 1) return AbsorbColumns(totals, terms, shape);
+    // A total of several parts takes long to fold within a vector.
+    const int64_t shortest = (kIsCompound && shape.slabs > 1 ? 4 : 1) * kFoldLanes;
+    if (shape.rows < shortest) return AbsorbShortRows(totals, terms, shape);
+    for (int64_t slab = 0; slab < shape.slabs; ++slab, terms += shape.rows) {
+      if constexpr (std::is_same_v<Reducer, funcs::SplitProduct<C>>) {
+        totals[slab] = Reducer::Combine(totals[slab], TotalByLanes(terms, shape.rows));
+      } else {
         PrefetchAhead<2 * kFoldLanes>(terms + shape.rows - kFoldLanes);
-        totals[slab] =
-            Reducer::Absorb(totals[slab], ArrayTerms<C>{terms, shape.rows, shape.position});
+        totals[slab] = Reducer::Absorb(totals[slab], ArrayTerms<C>{terms, shape.rows, shape.position, shape.prefetches});
       }
-    } else {
-      // With a known length, the compiler loads whole vectors and sorts them out by shuffles.
-      if constexpr (std::is_same_v<Reducer, funcs::Sum<C>>) {
-        if (shape.rows == 2) return AbsorbEach<2>(totals, terms, 2, shape.slabs, shape.position);
-        if (shape.rows == 3) return AbsorbEach<3>(totals, terms, 3, shape.slabs, shape.position);
-        if (shape.rows == 4) return AbsorbEach<4>(totals, terms, 4, shape.slabs, shape.position);
-      }
-      if (std::is_same_v<Reducer, funcs::Sum<C>> || shape.slabs == 1)
-        return AbsorbOneByOne(totals, terms, shape);
-      if constexpr (funcs::kHasPosition<Total>) return AbsorbOneByOne(totals, terms, shape);
-      for (int64_t row = 0; row < shape.rows; ++row)
-        AbsorbEach<1>(totals, terms + row, shape.rows, shape.slabs, shape.position + row);
     }
   }
 
@@ -123,15 +107,85 @@ struct ReducerLoops {
   }
 
  private:
-  // The term lies after those in the total.
+  static constexpr bool kIsSum = std::is_same_v<Reducer, funcs::Sum<C>>;
+  static constexpr bool kIsCompound = sizeof(Total) > sizeof(C);
+
+  // Elements from one output's total to the next one's, from its terms to the next one's, and between
+  // its own terms.
+  struct Strides {
+    int64_t total;
+    int64_t output;
+    int64_t term;
+  };
+
   [[gnu::always_inline]] static Total Append(Total total, C term, int64_t position) {
-    if constexpr (funcs::kHasPosition<Total>) {
-      const bool wins = Reducer::Best::Beats(term, total.best);
-      return {math::Where(wins, term, total.best),
-              total.position + ((position - total.position) & -int64_t{wins})};
-    } else {
-      return Reducer::Combine(total, Reducer::Of(term, position));
+    return Reducer::Combine(total, Reducer::Of(term, position));
+  }
+
+  [[gnu::always_inline]] static void AbsorbColumns(Total* totals, const C* terms, const TermShape& shape) {
+    const int64_t columns = shape.columns;
+    if (columns < kFoldLanes && shape.slabs > columns && !(kIsSum && shape.rows >= 4)) {
+      for (int64_t column = 0; column < columns; ++column)
+        AbsorbAcross(totals + column, terms + column, {columns, shape.rows * columns, columns}, shape.slabs, shape);
+      return;
     }
+    for (int64_t slab = 0; slab < shape.slabs; ++slab, totals += columns) {
+      TermShape rest = shape;
+      if constexpr (kIsSum) {
+        for (; rest.rows >= 4; rest.rows -= 4, terms += 4 * shape.pitch)
+          AbsorbFourRows(totals, terms, columns, shape.pitch);
+      }
+      AbsorbAcross(totals, terms, {1, 1, shape.pitch}, columns, rest);
+      terms += rest.rows * shape.pitch;
+    }
+  }
+
+  [[gnu::always_inline]] static void AbsorbShortRows(Total* totals, const C* terms, const TermShape& shape) {
+    // With a known length, the compiler loads whole vectors and sorts them out by shuffles.
+    if constexpr (kIsSum) {
+      if (shape.rows == 2) return AbsorbEach<2>(totals, 1, terms, 2, shape.slabs);
+      if (shape.rows == 3) return AbsorbEach<3>(totals, 1, terms, 3, shape.slabs);
+      if (shape.rows == 4) return AbsorbEach<4>(totals, 1, terms, 4, shape.slabs);
+    }
+    if (kIsSum || shape.slabs == 1) return AbsorbOneByOne(totals, terms, shape);
+    AbsorbAcross(totals, terms, {1, shape.rows, 1}, shape.slabs, shape);
+  }
+
+  // Vectors run across `count` outputs, each of which takes shape.rows terms in order.
+  [[gnu::always_inline]] static void AbsorbAcross(Total* totals, const C* terms, Strides strides, int64_t count,
+                                                  const TermShape& shape) {
+    if constexpr (funcs::kHasPosition<Total>) {
+      if (shape.rows > 1) return FindExtremes(totals, terms, strides, count, shape);
+    }
+    for (int64_t row = 0; row < shape.rows; ++row)
+      AbsorbEach<1>(totals, strides.total, terms + row * strides.term, strides.output, count, shape.position + row);
+  }
+
+  // The same with values and positions in arrays of their own, which vectors can take.
+  [[gnu::always_inline]] static void FindExtremes(Total* totals, const C* terms, Strides strides, int64_t count,
+                                                  const TermShape& shape) {
+    constexpr int kChunk = 256;
+    ForEachChunk<kChunk>(count, [&](int64_t begin, int64_t end) PHI_INLINE_LAMBDA {
+      C best[kChunk];
+      int32_t rows[kChunk];
+      for (int64_t i = 0; i < end - begin; ++i) {
+        best[i] = totals[(begin + i) * strides.total].best;
+        rows[i] = -1;
+      }
+      for (int32_t row = 0; row < shape.rows; ++row) {
+        const C* const line = terms + begin * strides.output + row * strides.term;
+        for (int64_t i = 0; i < end - begin; ++i) {
+          const bool wins = Reducer::Best::Beats(line[i * strides.output], best[i]);
+          rows[i] += (row - rows[i]) & -int32_t{wins};
+          best[i] = Reducer::Best::Combine(best[i], line[i * strides.output]);
+        }
+      }
+      for (int64_t i = 0; i < end - begin; ++i) {
+        Total& total = totals[(begin + i) * strides.total];
+        const int64_t moved = (shape.position + rows[i] - total.position) & ~int64_t{rows[i] >> 31};
+        total = {best[i], total.position + moved};
+      }
+    });
   }
 
   [[gnu::always_inline]] static void AbsorbFourRows(C* totals, const C* terms, int64_t columns,
@@ -146,6 +200,18 @@ struct ReducerLoops {
       const C lower = Reducer::Combine(terms[i + 2 * pitch], terms[i + 3 * pitch]);
       totals[i] = Reducer::Combine(totals[i], Reducer::Combine(upper, lower));
     }
+  }
+
+  // For a reducer that would otherwise take one term after another.
+  [[gnu::always_inline]] static Total TotalByLanes(const C* terms, int64_t count) {
+    Total lanes[kFoldLanes];
+    ForEachLane([&](int i) PHI_INLINE_LAMBDA { lanes[i] = Reducer::Identity(); });
+    for (; count >= kFoldLanes; count -= kFoldLanes, terms += kFoldLanes)
+      ForEachLane([&](int i) PHI_INLINE_LAMBDA { lanes[i] = Append(lanes[i], terms[i], 0); });
+    Total total = Reducer::Identity();
+    for (int i = 0; i < count; ++i) total = Append(total, terms[i], 0);
+    for (const Total& lane : lanes) total = Reducer::Combine(total, lane);
+    return total;
   }
 
   // For runs that are shorter than a vector.
@@ -165,17 +231,17 @@ struct ReducerLoops {
 
   // Total i takes kRun terms from terms[i * stride].
   template <int kRun>
-  [[gnu::always_inline]] static void AbsorbEach(Total* __restrict totals, const C* __restrict terms,
-                                                int64_t stride, int64_t count, int64_t position) {
+  [[gnu::always_inline]] static void AbsorbEach(Total* __restrict totals, int64_t total_stride, const C* __restrict terms,
+                                                int64_t stride, int64_t count, int64_t position = 0) {
     constexpr int kChunk = kChunkBytes / sizeof(C) / (kRun > 2 ? 4 : kRun);
     ForEachChunk<kChunk>(count, [&](int64_t begin, int64_t end) PHI_INLINE_LAMBDA {
       PrefetchAhead<kChunk * kRun>(terms + begin * stride);
       PHI_NO_DEPENDENCE
       for (int64_t i = begin; i < end; ++i) {
-        Total total = totals[i];
+        Total total = totals[i * total_stride];
 #pragma GCC unroll 4
         for (int k = 0; k < kRun; ++k) total = Append(total, terms[i * stride + k], position + k);
-        totals[i] = total;
+        totals[i * total_stride] = total;
       }
     });
   }

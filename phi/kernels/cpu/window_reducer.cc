@@ -11,6 +11,7 @@ WindowReducer::WindowReducer(const funcs::OperandLoop& loop, const BlockProgram&
                              bool is_ordered, bool is_large, Isa isa)
     : program_(program),
       is_ordered_(is_ordered),
+      prefetches_(loop.count() * program.term_bytes > kCachedBytes),
       isa_(isa),
       block_(BlockOf(program)),
       run_(ReadsInPlace(loop, program) ? kDirectBlocks * block_ : block_),
@@ -26,7 +27,8 @@ const void* WindowReducer::Terms(int64_t start, int64_t count) {
   return terms_;
 }
 
-void WindowReducer::GatherSlabs(int64_t start, const TermShape& shape, std::byte* totals) {
+void WindowReducer::GatherSlabs(int64_t start, TermShape shape, std::byte* totals) {
+  shape.prefetches = prefetches_;
   program_.clear(totals, shape.slabs * shape.columns);
   program_.absorb(totals, Terms(start, shape.slabs * shape.rows * shape.columns), shape);
 }
@@ -46,7 +48,7 @@ void WindowReducer::GatherLeaf(const Window& window, std::byte* totals) {
       const int64_t columns = std::min(run_, window.columns - column);
       program_.absorb(totals + column * program_.total_bytes,
                       Terms(window.start + row * window.pitch + column, rows * columns),
-                      {1, rows, columns, window.position + row});
+                      {1, rows, columns, window.position + row, columns, prefetches_});
     }
   }
 }

@@ -46,7 +46,7 @@ class WindowReducer {
   void Spread(const Window& window, const std::byte* settled);
 
   // The same for many whole slabs that together fit in one block.
-  void GatherSlabs(int64_t start, const TermShape& shape, std::byte* totals);
+  void GatherSlabs(int64_t start, TermShape shape, std::byte* totals);
   void SpreadSlabs(int64_t start, const TermShape& shape, const std::byte* settled);
 
   // Combines each `folded` neighbours among `count` totals, and the reverse for settled ones. Both
@@ -66,6 +66,7 @@ class WindowReducer {
 
   const BlockProgram& program_;
   bool is_ordered_;
+  bool prefetches_;
   Isa isa_;
   int64_t block_;
   // Steps that a leaf takes at once: more than a block if no buffer is involved.

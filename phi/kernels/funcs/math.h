@@ -114,7 +114,7 @@ PHI_INLINE C Square(C a) {
 
 template <typename C>
 PHI_INLINE C NaNOr(C a, C otherwise) {
-  return NotEqual(a, a) ? a : otherwise;
+  return Where(NotEqual(a, a), a, otherwise);
 }
 
 // NaN wins from either side.
