@@ -3,7 +3,6 @@
 import argparse
 import importlib.util
 import os
-import platform
 import re
 import sys
 from pathlib import Path
@@ -59,13 +58,8 @@ def _parse_arguments() -> argparse.Namespace:
 
 
 def _machine(device: str, rate: float) -> str:
-    if device == "cuda":
-        name = torch.cuda.get_device_name()
-    else:
-        model = re.search(r"model name\s*: (.*)", Path("/proc/cpuinfo").read_text(encoding="utf-8"))
-        name = f"{model[1] if model else platform.machine()}, {torch.get_num_threads()} threads"
     versions = [f"{m} {sys.modules[m].__version__}" for m in ("torch", "jax") if m in sys.modules]
-    return ", ".join([name, f"copy rate {rate / 1e3:.0f} GB/s", *versions])
+    return ", ".join([timing.device_name(device), f"copy rate {rate / 1e3:.0f} GB/s", *versions])
 
 
 def _race(arguments: argparse.Namespace) -> report.Run:

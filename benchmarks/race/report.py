@@ -44,6 +44,10 @@ def _time_text(microseconds: float) -> str:
     return f"{microseconds:.0f}" if microseconds >= 20 else f"{microseconds:.2f}"
 
 
+def markdown_table(lines: list[list[str]]) -> str:
+    return "\n".join("| " + " | ".join(cells) + " |" for cells in lines)
+
+
 def table(run: Run) -> str:
     lines = [
         ["Family", "Case", "Shapes", "Floor", OURS, *run.peers, "Floor / phi", "Best peer / phi"],
@@ -64,7 +68,7 @@ def table(run: Run) -> str:
                 f"{_best_peer(row) / ours:.2f}",
             ]
         )
-    return "\n".join("| " + " | ".join(cells) + " |" for cells in lines)
+    return markdown_table(lines)
 
 
 def summary(run: Run) -> str:
@@ -111,9 +115,13 @@ def publish(run: Run) -> None:
     elif run.large_rows:
         _draw_chart(run, PAGE.parent / "charts" / f"{key}.svg")
         body += f"\n\n![Each case's speed against the copy rate](charts/{key}.svg)"
+    replace_section(PAGE, key, body)
+
+
+def replace_section(path: Path, key: str, body: str) -> None:
     section = f"<!-- {key} -->\n{body}\n<!-- end -->"
-    page = PAGE.read_text(encoding="utf-8")
+    page = path.read_text(encoding="utf-8")
     page, found = re.subn(
         f"<!-- {key} -->.*?<!-- end -->", lambda _: section, page, flags=re.DOTALL
     )
-    PAGE.write_text(page if found else f"{page}\n{section}\n", encoding="utf-8")
+    path.write_text(page if found else f"{page}\n{section}\n", encoding="utf-8")

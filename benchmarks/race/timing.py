@@ -1,12 +1,15 @@
 """Checks and times one case."""
 
 import ctypes
+import platform
+import re
 import statistics
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import partial
-from typing import Any
+from pathlib import Path
+from typing import Any, TypeVar
 
 import torch
 
@@ -18,6 +21,8 @@ PEERS = ("eager", "compile", "jax")
 ROUNDS = 7
 BATCH_SECONDS = 0.01
 COPY_BYTES = {"cpu": 1 << 28, "cuda": 1 << 30}
+
+Key = TypeVar("Key")
 
 
 @dataclass(frozen=True)
@@ -45,6 +50,13 @@ class Runner:
         return (time.perf_counter() - start) / calls
 
 
+def device_name(device: str) -> str:
+    if device == "cuda":
+        return str(torch.cuda.get_device_name())
+    model = re.search(r"model name\s*: (.*)", Path("/proc/cpuinfo").read_text(encoding="utf-8"))
+    return f"{model[1] if model else platform.machine()}, {torch.get_num_threads()} threads"
+
+
 def keep_heap_mapped() -> None:
     """Stops glibc from unmapping large blocks, or every call would be timed on page faults."""
     trim_threshold, mmap_max = -1, -4
@@ -57,14 +69,14 @@ def _torch_runner(call: Callable[[], Any], device: str) -> Runner:
     return Runner(call, (lambda _: torch.cuda.synchronize()) if device == "cuda" else id)
 
 
-def _microseconds(runners: dict[str, Runner]) -> dict[str, float]:
-    """Medians of batches taken in turn, so that drift in the machine hits all alike."""
+def median_times(runners: Mapping[Key, Runner], rounds: int = ROUNDS) -> dict[Key, float]:
+    """Microseconds a call. Batches are taken in turn, so that drift hits all alike."""
     calls = {
         name: max(int(BATCH_SECONDS / runner.seconds_a_call(2)), 1)
         for name, runner in runners.items()
     }
-    samples: dict[str, list[float]] = {name: [] for name in runners}
-    for _ in range(ROUNDS):
+    samples: dict[Key, list[float]] = {name: [] for name in runners}
+    for _ in range(rounds):
         for name, runner in runners.items():
             samples[name].append(runner.seconds_a_call(calls[name]))
     return {name: statistics.median(seconds) * 1e6 for name, seconds in samples.items()}
@@ -78,7 +90,7 @@ def copy_rate(device: str) -> float:
         "torch": _torch_runner(lambda: target.copy_(source), device),
         OURS: _torch_runner(lambda: phi_kernels.slice(source, [], [], [], out=target), device),
     }
-    return 2 * COPY_BYTES[device] / min(_microseconds(runners).values())
+    return 2 * COPY_BYTES[device] / min(median_times(runners).values())
 
 
 def _check(case: Case, inputs: list[Any]) -> None:
@@ -121,4 +133,4 @@ def measure(case: Case, peers: list[str], device: str, rate: float) -> Row:
         for name in [OURS, *peers]
         if (case.compiles or name != "compile") and (case.jax or name != "jax")
     }
-    return Row(case.family, case.name, case.shapes, case.floor_bytes / rate, _microseconds(runners))
+    return Row(case.family, case.name, case.shapes, case.floor_bytes / rate, median_times(runners))

@@ -1,0 +1,1 @@
+"""Times whole jobs against their PyTorch versions."""

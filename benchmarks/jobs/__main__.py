@@ -1,0 +1,54 @@
+"""python -m benchmarks.jobs --device cuda"""
+
+import argparse
+import re
+import sys
+from pathlib import Path
+
+import torch
+
+from benchmarks.jobs import measure, report
+from benchmarks.jobs.catalog import JOBS
+from benchmarks.race import timing
+
+
+def _parse_arguments() -> argparse.Namespace:
+    parser = argparse.ArgumentParser(prog="python -m benchmarks.jobs")
+    parser.add_argument(
+        "--device", choices=["cpu", "cuda"], default="cuda" if torch.cuda.is_available() else "cpu"
+    )
+    parser.add_argument("--only", default="", help=f"a regular expression for {', '.join(JOBS)}")
+    parser.add_argument("--peers", nargs="*", choices=measure.PEERS, default=measure.PEERS)
+    parser.add_argument("--save", type=Path, help="write the results to this JSON file")
+    parser.add_argument("--load", type=Path, help="read saved results, and measure nothing")
+    parser.add_argument(
+        "--publish", action="store_true", help="rewrite this device's table in the docs"
+    )
+    return parser.parse_args()
+
+
+def _run(arguments: argparse.Namespace) -> report.Run:
+    jobs = [job for name, job in JOBS.items() if re.search(arguments.only, name)]
+    if not jobs:
+        sys.exit(f"no job matches {arguments.only!r}")
+    timing.keep_heap_mapped()
+    figures = {}
+    for number, job in enumerate(jobs, 1):
+        print(f"[{number}/{len(jobs)}] {job.title}", file=sys.stderr, flush=True)
+        figures[job.title] = measure.measure(job, job.sizes, arguments.peers, arguments.device)
+    machine = f"{timing.device_name(arguments.device)}, torch {torch.__version__}"
+    return report.Run(arguments.device, machine, figures)
+
+
+def main() -> None:
+    arguments = _parse_arguments()
+    run = report.Run.load(arguments.load) if arguments.load else _run(arguments)
+    print(report.table(run))
+    if arguments.save:
+        run.save(arguments.save)
+    if arguments.publish:
+        report.publish(run)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,41 @@
+"""The jobs of examples/jobs. The benchmark and the tests both run each one listed here."""
+
+from functools import partial
+
+import torch
+from torch import Tensor
+from torch.nn import functional
+
+from benchmarks.jobs.job import Job
+from examples.jobs import detection_head, pyramid_pooling
+
+
+def _exact_roi_pool(features: Tensor, boxes: list[Tensor], bins: int, scale: float) -> Tensor:
+    """In float64, torchvision misplaces a bin's edge for a side of 29 cells. So float32 picks."""
+    indexed = functional.pad(boxes[0], (1, 0)).float()
+    _, cells = torch.ops.torchvision.roi_pool(features.detach().float(), indexed, scale, bins, bins)
+    by_channel = cells.transpose(0, 1)
+    picked = features[0].flatten(1).gather(1, by_channel.flatten(1).clamp(min=0).long())
+    return picked.view(by_channel.shape).where(by_channel >= 0, 0).transpose(0, 1)
+
+
+JOBS = {
+    "detection_head": Job(
+        "Detection head",
+        detection_head.Sizes(),
+        detection_head.Sizes(channels=6, boxes=50, classes=5),
+        detection_head.make_inputs,
+        detection_head.with_phi,
+        detection_head.with_torch,
+        reference=partial(detection_head.with_torch, roi_pool=_exact_roi_pool),
+    ),
+    "pyramid_pooling": Job(
+        "Pyramid pooling",
+        pyramid_pooling.Sizes(),
+        pyramid_pooling.Sizes(channels=2, boxes=200),
+        pyramid_pooling.make_inputs,
+        pyramid_pooling.with_phi,
+        pyramid_pooling.with_torch,
+        peers_capture=False,
+    ),
+}
