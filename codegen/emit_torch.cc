@@ -139,7 +139,7 @@ std::string Functions(const Op& op) {
       Join(op.args, ", ", [](const Arg& arg) { return arg.promoted ? arg.name : ""; });
   std::string code = fmt::format("\n\n{}\n    {}\n", Signature(op, name), Quoted(op.doc));
   if (!promoted.empty()) code += fmt::format("    [{0}] = _arguments.promote({0})\n", promoted);
-  const std::string target = fmt::format("_torch.ops.phi_kernels.{}.default", name);
+  const std::string target = fmt::format("_CALLS[\"{}\"]", name);
   const std::string args = Join(op.args, ", ", Converted);
   code += op.entry >= 0 ? fmt::format("    return _forms.at_entry(_OPS[\"{}\"], {}, {})\n", name,
                                       target, args)
@@ -175,8 +175,9 @@ void EmitTorch(const std::vector<Op>& ops, Files* files) {
   (*files)["python/torch/_ops.py"] = fmt::format(
       "# {}\n# mypy: disable-error-code=\"no-any-return\"\nfrom __future__ import annotations\n\n"
       "from collections.abc import Sequence\n\nimport torch as _torch\nfrom torch import Tensor\n\n"
-      "from phi_kernels.torch import _arguments, _forms\n"
-      "from phi_kernels.torch._table import OPS as _OPS\n\n__all__ = [\n{}]\n{}",
+      "from phi_kernels.torch import _arguments, _forms, _register\n"
+      "from phi_kernels.torch._table import OPS as _OPS\n\n"
+      "_CALLS = _register.register(_OPS)\n\n__all__ = [\n{}]\n{}",
       kGeneratedNote, names, functions);
 }
 

@@ -7,6 +7,7 @@ import torch
 from torch import Tensor
 
 _PLAIN = (int, float, str, torch.SymInt, torch.SymFloat)
+_SEQUENCES = (list, tuple, range)
 
 
 def as_plain(value: Any) -> Any:
@@ -21,11 +22,11 @@ def as_plain(value: Any) -> Any:
 
 
 def as_list(value: Any) -> list[Any]:
-    if not isinstance(value, (list, tuple, range)):
+    if not isinstance(value, _SEQUENCES):
         value = as_plain(value)
-    if isinstance(value, (list, tuple, range)):
-        return [as_plain(item) for item in value]
-    return [value]
+        if not isinstance(value, _SEQUENCES):
+            return [value]
+    return list(map(as_plain, value))
 
 
 def as_dtype(value: Any) -> torch.dtype | None:

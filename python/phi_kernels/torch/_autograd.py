@@ -1,185 +1,171 @@
-"""Joins an op to its gradient op, whose arguments and outputs are matched by name."""
+"""An op's two routes to its kernel, and the node that either leaves in autograd's graph."""
 
-from collections.abc import Callable, Iterable, Sequence
-from typing import Any, NamedTuple
+from collections.abc import Callable, Sequence
+from functools import partial
+from typing import Any
 
 import torch
-from torch import Tensor
+from torch import Tensor, is_grad_enabled
+from torch._C import _any_requires_grad
 from torch.autograd import forward_ad
+from torch.compiler import is_dynamo_compiling
 
-from phi_kernels.torch._layout import has_channels_last
-from phi_kernels.torch._spec import REQUIRED, Op
-
-# For each value of a group: the length of a list, or None for one tensor.
-Lengths = list[int | None]
-
-
-def _flatten(values: Iterable[Any]) -> tuple[list[Any], Lengths]:
-    """autograd does not look into lists."""
-    flat: list[Any] = []
-    lengths: Lengths = []
-    for value in values:
-        if isinstance(value, list):
-            flat += value
-            lengths.append(len(value))
-        else:
-            flat.append(value)
-            lengths.append(None)
-    return flat, lengths
-
-
-def _regroup(flat: Iterable[Any], lengths: Lengths) -> list[Any]:
-    items = iter(flat)
-    return [next(items) if n is None else [next(items) for _ in range(n)] for n in lengths]
-
-
-class _Outline(NamedTuple):
-    """What is kept of a tensor whose values the gradient does not read."""
-
-    shape: torch.Size
-    dtype: torch.dtype
-    device: torch.device
-    channels_last: bool
-
-    @staticmethod
-    def of(x: Tensor) -> "_Outline":
-        return _Outline(x.shape, x.dtype, x.device, has_channels_last(x))
-
-    def stand_in(self) -> Tensor:
-        """Its elements overlap, so it takes next to no memory."""
-        rank = len(self.shape)
-        strides = [0, 1] + [2] * (rank - 2) if self.channels_last else [0] * rank
-        return torch.empty_strided(self.shape, strides, dtype=self.dtype, device=self.device)
-
-    def zeros(self) -> Tensor:
-        return torch.zeros(self.shape, dtype=self.dtype, device=self.device)
-
-
-def _each(function: Callable[[Any], Any], value: Any) -> Any:
-    if isinstance(value, list):
-        return [_each(function, item) for item in value]
-    return None if value is None else function(value)
+import phi_kernels
+from phi_kernels.torch._direct import is_direct
+from phi_kernels.torch._gradient import Gradient
+from phi_kernels.torch._outline import outline_of, shared_stand_in, stand_in, zeros
+from phi_kernels.torch._spec import Op
+from phi_kernels.torch._values import flatten, picker, regroup
 
 
 class Link:
-    """An op, its gradient, and what the first must keep for the second."""
+    """An op and its gradient."""
 
     def __init__(self, op: Op, gradient: Op | None) -> None:
         self.op = op
-        self.gradient = gradient
+        self.gradient = Gradient(op, gradient)
         self.operator = getattr(torch.ops.phi_kernels, op.name).default
-        # Indices into the op's arguments followed by its results.
-        names = [arg.name for arg in op.args] + [output.name for output in op.outputs]
-        taken = gradient.args if gradient else []
-        kept = [(arg, names.index(arg.name)) for arg in taken if arg.name in names]
-        self.taken = {arg.name for arg in taken}
-        self.attributes = {arg.name: at for arg, at in kept if not arg.is_tensor}
-        self.outlined = {arg.name: at for arg, at in kept if arg.shape_only}
-        self.saved = {arg.name: at for arg, at in kept if arg.is_tensor and not arg.shape_only}
+        self.has_one_output = len(op.outputs) == 1
+        self._function = getattr(phi_kernels, op.name)
+        self._pick_inputs = picker(op.inputs)
+        self._has_lists = op.has_tensor_lists
+        self._node: Any = _ListNode if self._has_lists else _Node
+        # Function.apply first looks for torch.func's wrappers, which a direct call never has.
+        self._apply_directly = super(torch.autograd.Function, self._node).apply
 
-    def __call__(self, keys: torch.DispatchKeySet, *args: Any) -> Any:
+    def call(self, *args: Any) -> Any:
+        """What a function of the package does with its converted arguments."""
+        if is_dynamo_compiling():
+            return self.operator(*args)
+        inputs: Sequence[Any] = self._pick_inputs(args)
+        if self._has_lists:
+            inputs = flatten(inputs)[0]
+        if not is_direct(inputs):
+            return self.operator(*args)
+        if is_grad_enabled() and _any_requires_grad(*inputs):
+            return self._track(self._apply_directly, self._function, args, inputs)
+        return self._function(*args)
+
+    def autograd_kernel(self, keys: torch.DispatchKeySet, *args: Any) -> Any:
         """The operator's kernel for the Autograd key."""
-        inputs, input_lengths = _flatten([args[index] for index in self.op.inputs])
-        # That test would pass over a list that holds a None, so it gets the flat inputs.
-        tracked = torch.is_grad_enabled() and torch._C._any_requires_grad(*inputs)
-        # In forward mode _Node raises if an input has a tangent, which would otherwise be lost.
-        if not tracked and forward_ad._current_level < 0:
-            return self.run_untracked(keys, args)
-        result_lengths: Lengths = []
-        results = _Node.apply((self, keys, args, input_lengths, result_lengths), *inputs)
-        return self.op.pack(_regroup(results, result_lengths))
+        # torch's test would pass over a list that holds a None, so it gets the flat inputs.
+        inputs = flatten(self._pick_inputs(args))[0]
+        # In forward mode the node raises if an input has a tangent, which would otherwise be lost.
+        if (is_grad_enabled() and _any_requires_grad(*inputs)) or forward_ad._current_level >= 0:
+            return self._track(self._node.apply, partial(self._redispatch, keys), args, inputs)
+        return self._redispatch(keys, *args)
 
-    def run_untracked(self, keys: torch.DispatchKeySet, args: Sequence[Any]) -> Any:
+    def _redispatch(self, keys: torch.DispatchKeySet, *args: Any) -> Any:
         with torch._C._AutoDispatchBelowAutograd():
             return self.operator.redispatch(keys & torch._C._after_autograd_keyset, *args)
 
-    def run_gradient(self, known: dict[str, Any], wanted: list[str]) -> dict[str, Any]:
-        """The gradients named in `wanted`, from the arguments in `known`."""
-        op, gradient = self.op, self.gradient
-        if gradient is None:
-            raise NotImplementedError(
-                f"phi_kernels.torch.{op.name} has no gradient"
-                + (": double backward is not supported" if op.is_gradient else "")
-            )
-        given = [output.name for output in gradient.outputs]
-        for name in wanted:
-            if name not in given:
-                raise NotImplementedError(
-                    f"{gradient.name} gives no {name}; detach() that input of {op.name}"
-                )
-        args = [known.get(arg.name, arg.default) for arg in gradient.args]
-        for arg, value in zip(gradient.args, args, strict=True):
-            if value is REQUIRED:
-                raise NotImplementedError(
-                    f"{gradient.name} needs {arg.name}, which {op.name} lacks"
-                )
-        if gradient.can_skip_outputs:
-            args.append([index for index, name in enumerate(given) if name not in wanted])
-        returned = getattr(torch.ops.phi_kernels, gradient.name).default(*args)
-        return dict(zip(given, gradient.unpack(returned), strict=True))
+    def _track(
+        self,
+        apply: Callable[..., Any],
+        run: Callable[..., Any],
+        args: tuple[Any, ...],
+        inputs: Sequence[Any],
+    ) -> Any:
+        if not self._has_lists:
+            return apply((self, run, args), *inputs)
+        input_lengths = flatten(self._pick_inputs(args))[1]
+        result_lengths: list[int | None] = []
+        results = apply((self, run, args, input_lengths, result_lengths), *inputs)
+        return self.op.pack(regroup(results, result_lengths))
 
-    def name_result_grads(self, grads: list[Any], outlines: list[Any]) -> dict[str, Any]:
-        """A result that nothing used has a gradient of zeros."""
 
-        def filled(grad: Any, outline: Any) -> Any:
-            if isinstance(grad, list):
-                return [filled(*pair) for pair in zip(grad, outline, strict=True)]
-            return outline.zeros() if grad is None and outline is not None else grad
-
-        named = {}
-        for output, grad, outline in zip(self.op.outputs, grads, outlines, strict=True):
-            name = output.name + "_grad"
-            if name in self.taken:
-                named[name] = filled(grad, outline)
-            elif self.gradient and any(item is not None for item in _flatten([grad])[0]):
-                raise NotImplementedError(f"{self.gradient.name} takes no {name}")
-        return named
+def _filled(grads: Sequence[Any], outlines: Sequence[Any]) -> list[Any]:
+    """A result that nothing used has a gradient of zeros, if it has an outline."""
+    return [
+        zeros(outline) if grad is None and outline is not None else grad
+        for grad, outline in zip(grads, outlines, strict=True)
+    ]
 
 
 class _Node(torch.autograd.Function):  # type: ignore[misc]
+    """For an op whose inputs and results are single tensors."""
+
     @staticmethod
-    def forward(ctx: Any, call: tuple[Any, ...], *_inputs: Tensor | None) -> tuple[Any, ...]:
-        link, keys, args, ctx.input_lengths, ctx.result_lengths = call
-        results = link.op.unpack(link.run_untracked(keys, args))
+    def forward(ctx: Any, call: tuple[Any, ...], *_inputs: Tensor | None) -> Any:
+        link, run, args = call
+        gradient, returned = link.gradient, run(*args)
+        if link.has_one_output:
+            values, result_outlines = (*args, returned), None
+        else:
+            values = (*args, *returned)
+            pairs = zip(returned, gradient.takes, strict=True)
+            result_outlines = [outline_of(x) if takes else None for x, takes in pairs]
+        outlines = tuple(map(outline_of, gradient.pick_outlined(values)))
+        ctx.kept = link, outlines, gradient.pick_attributes(values), result_outlines
+        ctx.save_for_backward(*gradient.pick_saved(values))
+        ctx.set_materialize_grads(False)
+        return returned
+
+    @staticmethod
+    def backward(ctx: Any, *grads: Tensor | None) -> tuple[Any, ...]:
+        link, outlines, attributes, result_outlines = ctx.kept
+        needs = ctx.needs_input_grad
+        if grads[0] is None and all(grad is None for grad in grads):
+            return (None,) * len(needs)
+        if result_outlines:
+            link.gradient.refuse_untaken(grads)
+            grads = tuple(_filled(grads, result_outlines))
+        tensors = grads + ctx.saved_tensors
+        # With create_graph, the operator leaves a node that refuses a second backward pass.
+        direct = not is_grad_enabled() and is_direct(tensors)
+        known = (*tensors, *map(shared_stand_in if direct else stand_in, outlines), *attributes)
+        return None, *link.gradient.run(known, needs[1:], direct)
+
+    @staticmethod
+    def jvp(ctx: Any, *_tangents: Tensor | None) -> None:
+        raise NotImplementedError(f"phi_kernels.torch.{ctx.kept[0].op.name} has no forward mode")
+
+
+class _ListNode(_Node):
+    """For an op with lists of tensors, which autograd is shown one tensor at a time."""
+
+    @staticmethod
+    def forward(ctx: Any, call: tuple[Any, ...], *_inputs: Tensor | None) -> Any:
+        link, run, args, input_lengths, result_lengths = call
+        gradient, results = link.gradient, link.op.unpack(run(*args))
         values = (*args, *results)
-        flat_results, lengths = _flatten(results)
-        ctx.result_lengths += lengths  # The caller holds this list too.
-        ctx.link = link
-        ctx.attributes = {name: values[at] for name, at in link.attributes.items()}
-        ctx.outlines = {name: _each(_Outline.of, values[at]) for name, at in link.outlined.items()}
+        flat_results, lengths = flatten(results)
+        result_lengths += lengths  # The caller reads it.
         # A lone result's gradient is never filled in.
-        is_lone = len(flat_results) == 1
-        ctx.result_outlines = [None] if is_lone else _each(_Outline.of, flat_results)
-        saved, ctx.saved_lengths = _flatten([values[at] for at in link.saved.values()])
+        result_outlines = len(flat_results) > 1 and [
+            outline_of(x) if takes else None
+            for result, takes in zip(results, gradient.takes, strict=True)
+            for x in flatten([result])[0]
+        ]
+        outlined, outlined_lengths = flatten(gradient.pick_outlined(values))
+        saved, saved_lengths = flatten(gradient.pick_saved(values))
+        outlines = tuple(map(outline_of, outlined))
+        ctx.kept = link, outlines, gradient.pick_attributes(values), result_outlines
+        ctx.lengths = input_lengths, [*lengths, *saved_lengths, *outlined_lengths]
         ctx.save_for_backward(*saved)
         ctx.set_materialize_grads(False)
         return tuple(flat_results)
 
     @staticmethod
-    def backward(ctx: Any, *grads: Tensor | None) -> tuple[Tensor | None, ...]:
-        link: Link = ctx.link
+    def backward(ctx: Any, *grads: Tensor | None) -> tuple[Any, ...]:
+        link, outlines, attributes, result_outlines = ctx.kept
+        input_lengths, known_lengths = ctx.lengths
         if all(grad is None for grad in grads):
             return (None,) * len(ctx.needs_input_grad)
-        known = link.name_result_grads(
-            _regroup(grads, ctx.result_lengths), _regroup(ctx.result_outlines, ctx.result_lengths)
-        )
-        known |= ctx.attributes
-        known |= {name: _each(_Outline.stand_in, kept) for name, kept in ctx.outlines.items()}
-        known.update(zip(link.saved, _regroup(ctx.saved_tensors, ctx.saved_lengths), strict=True))
+        tensors = [*(_filled(grads, result_outlines) if result_outlines else grads)]
+        tensors += ctx.saved_tensors
+        direct = not is_grad_enabled() and is_direct(tensors)
+        tensors += map(shared_stand_in if direct else stand_in, outlines)
+        known = regroup(tensors, known_lengths)
+        link.gradient.refuse_untaken(known[: len(link.op.outputs)])
 
-        names = [link.op.args[index].name + "_grad" for index in link.op.inputs]
-        needs = dict(zip(names, _regroup(ctx.needs_input_grad[1:], ctx.input_lengths), strict=True))
-        wanted = [n for n, need in needs.items() if (any(need) if isinstance(need, list) else need)]
-        found = link.run_gradient(known, wanted)
-
+        needs = regroup(ctx.needs_input_grad[1:], input_lengths)
+        wanted = tuple(any(need) if isinstance(need, list) else need for need in needs)
+        found = link.gradient.run((*known, *attributes), wanted, direct)
         input_grads: list[Tensor | None] = [None]
-        for name, need in needs.items():
+        for grad, need in zip(found, needs, strict=True):
             if isinstance(need, list):
-                input_grads += [found[name][i] if one else None for i, one in enumerate(need)]
+                input_grads += [grad[i] if one else None for i, one in enumerate(need)]
             else:
-                input_grads.append(found[name] if need else None)
+                input_grads.append(grad)
         return tuple(input_grads)
-
-    @staticmethod
-    def jvp(ctx: Any, *_tangents: Tensor | None) -> None:
-        raise NotImplementedError(f"phi_kernels.torch.{ctx.link.op.name} has no forward mode")

@@ -67,13 +67,17 @@ def _fake_kernel(op: Op, *given: Any) -> Any:
     return _without(op, shapes.infer(op, args), skipped)
 
 
-def register(ops: dict[str, Op]) -> None:
+def register(ops: dict[str, Op]) -> dict[str, Callable[..., Any]]:
+    """Returns, by name, what to call with the arguments of each operator."""
+    calls: dict[str, Callable[..., Any]] = {}
     for op in ops.values():
         _LIBRARY.define(_schema(op), tags=_TAGS)
         link = Link(op, ops[op.gradient] if op.gradient else None)
         _LIBRARY.impl(op.name, _kernel(op), "CompositeExplicitAutograd")
-        _LIBRARY.impl(op.name, link, "Autograd", with_keyset=True)
+        _LIBRARY.impl(op.name, link.autograd_kernel, "Autograd", with_keyset=True)
         torch.library.register_fake(link.operator, partial(_fake_kernel, op), lib=_LIBRARY)
         if _autocast.applies_to(op):
             for key in _autocast.KEYS:
                 _LIBRARY.impl(op.name, _autocast.kernel(op, link.operator), key)
+        calls[op.name] = link.call
+    return calls

@@ -61,6 +61,11 @@ class Op:
         return [index for index, arg in enumerate(self.args) if arg.is_tensor]
 
     @property
+    def has_tensor_lists(self) -> bool:
+        types = [arg.type for arg in self.args] + [output.type for output in self.outputs]
+        return "Tensor[]" in types or TENSOR_ARRAY in types
+
+    @property
     def can_skip_outputs(self) -> bool:
         """Such an operator has one more argument: the indices of the outputs to leave out."""
         return self.is_gradient and len(self.outputs) > 1

@@ -9,11 +9,10 @@ from typing import Any
 import torch
 from torch import Tensor, nn
 
+from phi_kernels.torch import _ops
 from phi_kernels.torch._arguments import as_list
 
 __all__ = ["MultiScaleRoIAlign", "RoIAlign", "nms", "roi_align", "roi_pool"]
-
-_ops = torch.ops.phi_kernels
 
 
 def _pair(size: int | Sequence[int]) -> tuple[int, int]:
