@@ -29,9 +29,9 @@ class Link:
         self._function = getattr(phi_kernels, op.name)
         self._pick_inputs = picker(op.inputs)
         self._has_lists = op.has_tensor_lists
-        self._node: Any = _ListNode if self._has_lists else _Node
+        self._node = _ListNode if self._has_lists else _Node
         # Function.apply first looks for torch.func's wrappers, which a direct call never has.
-        self._apply_directly = super(torch.autograd.Function, self._node).apply
+        self._apply_directly = super(torch.autograd.Function, self._node).apply  # type: ignore[misc]
 
     def call(self, *args: Any) -> Any:
         """What a function of the package does with its converted arguments."""
