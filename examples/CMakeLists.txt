@@ -1,5 +1,5 @@
-# The folders are projects of their own, which tests/package builds outside the checkout. Those
-# in C++ are compiled here too, for the warnings and the linter.
+# The folders but for jobs are projects of their own, which tests/package builds outside the
+# checkout. Those in C++ are compiled here too, for the warnings and the linter.
 function(phi_example name)
   file(GLOB sources CONFIGURE_DEPENDS ${ARGN})
   add_executable(${name} ${sources})
@@ -12,3 +12,4 @@ phi_example(phi_tiny_host host/*.cc)
 phi_add_ops(my_ops SPEC op_pack/my_ops.yaml)
 phi_example(phi_use_my_ops op_pack/*.cc)
 target_link_libraries(phi_use_my_ops PRIVATE my_ops)
+add_subdirectory(jobs/lstm)

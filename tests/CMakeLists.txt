@@ -21,3 +21,10 @@ foreach(target sample_ops phi_sample_spec_tests)
   target_compile_options(${target} PRIVATE $<$<COMPILE_LANGUAGE:CXX>:-O1>)
 endforeach()
 gtest_discover_tests(phi_sample_spec_tests DISCOVERY_MODE PRE_TEST)
+
+if(TARGET phi_lstm)
+  # It checks itself. With no device named, it takes the GPU if there is one.
+  add_test(NAME LstmJob.OnTheCpu COMMAND phi_lstm --device=cpu --steps=7 --batch=5 --inputs=6 --hidden=70)
+  add_test(NAME LstmJob.OneStep COMMAND phi_lstm --steps=1 --batch=1 --inputs=1 --hidden=1)
+  add_test(NAME LstmJob.OnTheBestDevice COMMAND phi_lstm --steps=12 --batch=9 --inputs=40 --hidden=32)
+endif()

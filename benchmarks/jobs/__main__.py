@@ -1,6 +1,7 @@
 """python -m benchmarks.jobs --device cuda"""
 
 import argparse
+import os
 import re
 import sys
 from pathlib import Path
@@ -9,6 +10,7 @@ import torch
 
 from benchmarks.jobs import measure, report
 from benchmarks.jobs.catalog import JOBS
+from benchmarks.jobs.program import Program
 from benchmarks.race import timing
 
 
@@ -31,6 +33,11 @@ def _run(arguments: argparse.Namespace) -> report.Run:
     jobs = [job for name, job in JOBS.items() if re.search(arguments.only, name)]
     if not jobs:
         sys.exit(f"no job matches {arguments.only!r}")
+    for job in jobs:
+        if isinstance(job.ours, Program) and job.ours.find() is None:
+            sys.exit(f"{job.title} needs {job.ours.name}, which scripts/test builds")
+    # torch's profiler, which counts the CPU's memory, would report each start and stop.
+    os.environ.setdefault("KINETO_LOG_LEVEL", "6")
     timing.keep_heap_mapped()
     figures = {}
     for number, job in enumerate(jobs, 1):

@@ -7,7 +7,8 @@ from torch import Tensor
 from torch.nn import functional
 
 from benchmarks.jobs.job import Job
-from examples.jobs import detection_head, pyramid_pooling
+from benchmarks.jobs.program import Program
+from examples.jobs import detection_head, lstm_in_torch, pyramid_pooling
 
 
 def _exact_roi_pool(features: Tensor, boxes: list[Tensor], bins: int, scale: float) -> Tensor:
@@ -37,5 +38,18 @@ JOBS = {
         pyramid_pooling.with_phi,
         pyramid_pooling.with_torch,
         peers_capture=False,
+    ),
+    "lstm": Job(
+        "LSTM",
+        lstm_in_torch.Sizes(),
+        lstm_in_torch.Sizes(steps=7, batch=5, inputs=6, hidden=70),
+        lstm_in_torch.make_inputs,
+        Program("phi_lstm"),
+        lstm_in_torch.with_loop,
+        reference=lstm_in_torch.with_packed_sequences,
+        compile_parts=lambda: partial(
+            lstm_in_torch.with_loop, cell=torch.compile(lstm_in_torch.lstm_cell, dynamic=False)
+        ),
+        others={"nn.LSTM": lstm_in_torch.with_packed_sequences},
     ),
 }

@@ -1,10 +1,10 @@
 """What the benchmark needs to know about a job."""
 
-import inspect
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
+from benchmarks.jobs.program import Program
 from examples.jobs.training import Function, Inputs
 
 
@@ -16,13 +16,13 @@ class Job:
     sizes: Any
     small_sizes: Any  # For the tests.
     make_inputs: Callable[[Any, str], Inputs]
-    ours: Function
+    ours: Function | Program
     eager: Function
     # The right answer from float64 inputs, where `eager` does not give it.
     reference: Function | None = None
     # False if they wait for the GPU, which a CUDA graph does not allow.
     peers_capture: bool = True
-
-
-def has_products(function: Function) -> bool:
-    return "linear" in inspect.signature(function).parameters
+    # Where compiling all of `eager` would take too long: gives it with its parts compiled.
+    compile_parts: Callable[[], Function] | None = None
+    # Shown beside the peers, as whole steps only.
+    others: dict[str, Function] = field(default_factory=dict)

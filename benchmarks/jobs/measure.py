@@ -3,15 +3,16 @@
 import itertools
 import time
 from collections.abc import Callable
-from dataclasses import dataclass, field
 from functools import partial
-from typing import Any
+from typing import Any, NamedTuple
 
 import torch
 from torch import Tensor
 
-from benchmarks.jobs.job import Job, has_products
-from benchmarks.jobs.stand_ins import Step, without_products
+from benchmarks.jobs.figures import REST, WHOLE, Figures, replayed
+from benchmarks.jobs.job import Job
+from benchmarks.jobs.program import Program
+from benchmarks.jobs.stand_ins import Step, product_of, without_products
 from benchmarks.race import timing
 from examples.jobs.training import Function, in_float64, relative_error, same_bits, step
 
@@ -20,22 +21,6 @@ TOLERANCE = 1e-4
 # Some peers take seconds a step on the CPU.
 ROUNDS = {"cpu": 3, "cuda": timing.ROUNDS}
 LONG_STEP_SECONDS = 0.2
-
-REST, WHOLE = "No products", "Whole step"
-
-
-def replayed(measure: str) -> str:
-    return f"{measure}, graph"
-
-
-@dataclass
-class Figures:
-    """One side's results. A time that does not apply to it is absent."""
-
-    error: float
-    same_bits: bool
-    peak_bytes: int
-    microseconds: dict[str, float] = field(default_factory=dict)
 
 
 class _StepRunner(timing.Runner):
@@ -83,39 +68,49 @@ def _check(name: str, error: float) -> float:
     return error
 
 
-def _unchanged(function: Function) -> Function:
-    return function
+class _Side(NamedTuple):
+    function: Function
+    captures: bool
+    # What is done to the function, or to its cut form, before it runs.
+    wrap: Callable[[Function], Function] = lambda function: function
 
 
-def _sides(job: Job, peers: list[str]) -> dict[str, tuple[Function, Callable[..., Function]]]:
-    """Each side's function, and what is done to it before it runs."""
-    sides: dict[str, tuple[Function, Callable[..., Function]]] = {
-        timing.OURS: (job.ours, _unchanged),
-        "eager": (job.eager, _unchanged),
-        "compile": (job.eager, partial(torch.compile, dynamic=False)),
-    }
-    return {name: side for name, side in sides.items() if name == timing.OURS or name in peers}
+def _sides(job: Job, peers: list[str]) -> dict[str, _Side]:
+    """Those that are written in Python."""
+    sides = {} if isinstance(job.ours, Program) else {timing.OURS: _Side(job.ours, True)}
+    if "eager" in peers:
+        sides["eager"] = _Side(job.eager, job.peers_capture)
+    if "compile" in peers:
+        sides["compile"] = (
+            _Side(job.compile_parts(), job.peers_capture)
+            if job.compile_parts
+            else _Side(job.eager, job.peers_capture, partial(torch.compile, dynamic=False))
+        )
+    return sides | {name: _Side(function, False) for name, function in job.others.items()}
 
 
 def measure(job: Job, sizes: Any, peers: list[str], device: str) -> dict[str, Figures]:
+    figures: dict[str, Figures] = {}
+    if isinstance(job.ours, Program):
+        figures[timing.OURS] = job.ours.measure(sizes, device)
+    sides = _sides(job, peers)
     torch.manual_seed(0)
     inputs = job.make_inputs(sizes, device)
-    out_grad = torch.randn_like(job.ours(**inputs))
+    out_grad = torch.randn_like(next(iter(sides.values())).function(**inputs))
     expected = step(job.reference or job.eager, in_float64(inputs), out_grad.double())
 
-    figures: dict[str, Figures] = {}
     steps: dict[tuple[str, str], Step] = {}
-    for name, (function, wrap) in _sides(job, peers).items():
+    for name, (function, captures, wrap) in sides.items():
         whole = partial(step, wrap(function), inputs, out_grad)
         first = whole()
         second, peak_bytes = with_peak_bytes(whole, device)
         error = _check(name, relative_error(first, expected))
         figures[name] = Figures(error, same_bits(first, second), peak_bytes)
         ways: dict[str, Step] = {WHOLE: whole}
-        if has_products(function):
+        if product_of(function):
             ways[REST] = without_products(function, inputs, out_grad, wrap)
             _check(f"{name} without products", relative_error(ways[REST]()[:1], expected[:1]))
-        if device == "cuda" and (name == timing.OURS or job.peers_capture):
+        if device == "cuda" and captures:
             ways |= {replayed(way): captured(run) for way, run in ways.items()}
             replay = ways[replayed(WHOLE)]()
             _check(f"{name} in a graph", relative_error(replay, expected))

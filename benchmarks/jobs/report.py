@@ -4,7 +4,8 @@ import json
 from dataclasses import asdict, dataclass
 from pathlib import Path
 
-from benchmarks.jobs.measure import PEERS, REST, WHOLE, Figures, replayed
+from benchmarks.jobs.figures import REST, WHOLE, Figures, replayed
+from benchmarks.jobs.measure import PEERS
 from benchmarks.race.report import markdown_table, replace_section
 from benchmarks.race.timing import OURS
 

@@ -1,15 +1,21 @@
 """A step with its matrix products left out."""
 
+import inspect
 from collections.abc import Callable
 from typing import NamedTuple
 
 import torch
 from torch import Tensor
-from torch.nn import functional
 
 from examples.jobs.training import Function, Inputs, tracked
 
 Step = Callable[[], list[Tensor]]
+
+
+def product_of(function: Function) -> Function | None:
+    """The default of its `linear`, through which a job does its matrix products."""
+    parameter = inspect.signature(function).parameters.get("linear")
+    return parameter.default if parameter else None
 
 
 class _Product(NamedTuple):
@@ -22,12 +28,13 @@ def _record(
     function: Function, inputs: Inputs, out_grad: Tensor
 ) -> tuple[list[Tensor], list[list[int]], list[Tensor]]:
     """From a whole step: each product's result, its operands' places, and their gradients."""
-    products = []
+    products, linear = [], product_of(function)
+    assert linear is not None
 
     def recording(*args: Tensor) -> Tensor:
         # A view's gradient is what this product alone sends back.
         views = {at: x.view_as(x) for at, x in enumerate(args) if x is not None and x.grad_fn}
-        result = functional.linear(*(views.get(at, x) for at, x in enumerate(args)))
+        result = linear(*(views.get(at, x) for at, x in enumerate(args)))
         products.append(_Product(result, views))
         return result
 

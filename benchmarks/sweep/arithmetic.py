@@ -44,7 +44,9 @@ def _where(draw: Draw) -> Call:
 
 def _cast(draw: Draw) -> Call:
     x = draw.tensor(draw.shape(draw.elements(ANY)), span=POSITIVE)
-    target = draw.random.choice([d for d in (FLOATS if draw.is_gradient else ANY) if d != draw.dtype])
+    target = draw.random.choice(
+        [d for d in (FLOATS if draw.is_gradient else ANY) if d != draw.dtype]
+    )
     dtype = DTYPES[target]
     return Call([x, dtype], lambda x: x.to(dtype, copy=True), f"to {target}")
 
@@ -53,7 +55,9 @@ def _full(draw: Draw) -> Call:
     shape = draw.shape(draw.elements(ANY))
     dtype, device = DTYPES[draw.dtype], torch.device(draw.device)
     return Call(
-        [shape, 1, dtype, device], lambda: torch.full(shape, 1, dtype=dtype, device=device), f"{shape}"
+        [shape, 1, dtype, device],
+        lambda: torch.full(shape, 1, dtype=dtype, device=device),
+        f"{shape}",
     )
 
 

@@ -70,7 +70,8 @@ def prepare(
         (lambda _, x=x: x.new_zeros(x.shape))  # type: ignore[misc]
         if grad is None
         else copied
-        if grad.untyped_storage().data_ptr() in borrowed or grad.nbytes > grad.untyped_storage().nbytes()
+        if grad.untyped_storage().data_ptr() in borrowed
+        or grad.nbytes > grad.untyped_storage().nbytes()
         else lambda grad: grad
         for x, grad in zip(leaves, run(), strict=True)
     ]

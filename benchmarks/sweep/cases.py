@@ -100,11 +100,15 @@ def draw_case(name: str, size: int, device: str, choices: random.Random) -> Draw
     sides = _Sides(name, call, draw)
     function, args = getattr(phi_kernels, name), sides.args
     found = function(*args)
-    read = _bytes([value for value, arg in zip(args, OPS[name].args, strict=False) if not arg.shape_only])
+    read = _bytes(
+        [value for value, arg in zip(args, OPS[name].args, strict=False) if not arg.shape_only]
+    )
     if call.reads_part:
         read = min(read, _bytes(found))
     text = ", ".join([*draw.texts, call.detail]).strip(", ")
-    drawn = Drawn(name, draw.dtype, text, lambda: function(*args), sides.eager(), read + _bytes(found))
+    drawn = Drawn(
+        name, draw.dtype, text, lambda: function(*args), sides.eager(), read + _bytes(found)
+    )
     if call.is_comparable:
         wide = torch.float64 if size <= MOST_DOUBLE_BYTES else torch.float32
         widen = lambda x: x.to(torch.promote_types(x.dtype, wide)) if x.is_floating_point() else x  # noqa: E731

@@ -55,7 +55,9 @@ def _strided_slice(draw: Draw) -> Call:
 def _caffe2_slice(draw: Draw) -> Call:
     x = _input(draw)
     cuts = _Cuts(draw, x.shape)
-    return cuts.call(x, [cut.start or 0 for cut in cuts.index], [cut.stop or -1 for cut in cuts.index])
+    return cuts.call(
+        x, [cut.start or 0 for cut in cuts.index], [cut.stop or -1 for cut in cuts.index]
+    )
 
 
 def _set_value(draw: Draw) -> Call:

@@ -12,6 +12,7 @@ pytest.importorskip("torchvision")
 
 from benchmarks.jobs import measure, report  # noqa: E402
 from benchmarks.jobs.catalog import JOBS  # noqa: E402
+from benchmarks.jobs.figures import REST, WHOLE, replayed  # noqa: E402
 from benchmarks.jobs.stand_ins import without_products  # noqa: E402
 from examples.jobs.training import (  # noqa: E402
     in_float64,
@@ -21,7 +22,8 @@ from examples.jobs.training import (  # noqa: E402
     tracked,
 )
 
-each_job = pytest.mark.parametrize("job", JOBS.values(), ids=JOBS)
+IN_PYTHON = {name: job for name, job in JOBS.items() if callable(job.ours)}
+each_job = pytest.mark.parametrize("job", IN_PYTHON.values(), ids=IN_PYTHON)
 
 
 def small_problem(job, device):
@@ -56,7 +58,7 @@ def test_a_graph_replays_the_step_on_new_values(job, gpu):
     assert not same_bits(replay(), before)
 
 
-@pytest.mark.parametrize("name", JOBS)
+@pytest.mark.parametrize("name", IN_PYTHON)
 def test_the_example_runs_as_a_program(name, monkeypatch, capsys):
     sizes = dataclasses.asdict(JOBS[name].small_sizes)
     options = [f"--{option}={size}" for option, size in sizes.items()]
@@ -78,6 +80,25 @@ def test_stand_ins_leave_out_the_products_and_nothing_else(side):
     assert same_bits([loss, features_grad], step(function, inputs, out_grad)[:2])
     assert weight_grad is None
     assert result_grad.count_nonzero() > 0
+
+
+def test_the_lstm_and_its_peers_match_float64(device):
+    job = JOBS["lstm"]
+    if job.ours.find() is None:
+        pytest.skip("the examples are not built")
+    figures = measure.measure(job, job.small_sizes, ["eager"], device)
+    assert list(figures) == ["phi", "eager", "nn.LSTM"]
+    assert all(0 < side.error < 1e-5 for side in figures.values())
+    assert figures["phi"].same_bits
+    graphs = [replayed(REST), replayed(WHOLE)] if device == "cuda" else []
+    assert set(figures["phi"].microseconds) == {REST, WHOLE, *graphs}
+
+
+def test_stand_ins_keep_the_gradient_through_a_loop():
+    job = JOBS["lstm"]
+    inputs, out_grad = small_problem(job, "cpu")
+    out, x_grad, *_ = without_products(job.eager, inputs, out_grad, lambda cut: cut)()
+    assert relative_error([out, x_grad], step(job.eager, inputs, out_grad)[:2]) < 1e-6
 
 
 def test_peak_memory_is_the_most_held_at_once(device):
@@ -103,7 +124,7 @@ def test_a_saved_run_is_published_in_its_section(device, tmp_path, monkeypatch):
     page.write_text(f"Before\n<!-- jobs-{device} -->\nStale\n<!-- end -->\nAfter\n")
     monkeypatch.setattr(report, "PAGE", page)
     report.publish(report.Run.load(tmp_path / "run.json"))
-    ours, eager = (figures[side].microseconds[measure.REST] for side in ("phi", "eager"))
+    ours, eager = (figures[side].microseconds[REST] for side in ("phi", "eager"))
     text = page.read_text()
     assert f"| Best peer / phi | **{eager / ours:.2f}** |" in text
     assert ("Before" in text, "Stale" in text, "After" in text) == (True, False, True)
