@@ -3,6 +3,7 @@
 import random
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import torch
@@ -99,6 +100,8 @@ def draw_case(name: str, size: int, device: str, choices: random.Random) -> Draw
     call = BUILDERS[FUNCTIONS[name]](draw)
     sides = _Sides(name, call, draw)
     function, args = getattr(phi_kernels, name), sides.args
+    if call.skipped and not draw.is_gradient:
+        function = partial(function, **dict.fromkeys(call.skipped, False))
     found = function(*args)
     read = _bytes(
         [value for value, arg in zip(args, OPS[name].args, strict=False) if not arg.shape_only]
