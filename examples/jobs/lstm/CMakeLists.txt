@@ -20,3 +20,6 @@ if(PHI_WITH_CUDA AND TARGET CUDA::cublas)
   target_compile_definitions(phi_lstm PRIVATE LSTM_WITH_CUDA)
   target_link_libraries(phi_lstm PRIVATE CUDA::cublas CUDA::cudart_static)
 endif()
+
+# Beside the other examples.
+set_target_properties(phi_lstm PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/../..)
