@@ -112,6 +112,7 @@ CALLS = {
     "strided_slice_array": lambda d, x: (d.parts(0), [0], [-1], [-9], [-2]),
     "set_value": lambda d, x: (x, [0], [9], [2], [0], [], [], [], [2.5]),
     "set_value_with_tensor": lambda d, x: (x, d.tensor(x.shape[1:]), [0], [9], [2], [0]),
+    "lstm_cell": lambda d, x: (x, *(d.tensor(x.shape) for _ in range(5)), x[..., :1] > 1),
     "concat": lambda d, x: (d.parts(-1), -1),
     "stack": lambda d, x: (d.parts(), d.choice([0, 1, -1])),
     "split": lambda d, x: (x, [1, -1], d.axis(x)),

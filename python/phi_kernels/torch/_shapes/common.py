@@ -43,7 +43,9 @@ def ordered_like(models: Sequence[Tensor], dtype: torch.dtype, shape: Shape) -> 
     long = [axis for axis, size in enumerate(shape) if not statically_known_true(size == 1)]
     order = list(range(len(shape)))
     for x in models:
-        if tuple(x.shape) == tuple(shape) and all(x.stride(axis) != 0 for axis in long):
+        # Tuples compare their items before their lengths, which would add a guard on sizes.
+        fits = x.ndim == len(shape) and tuple(x.shape) == tuple(shape)
+        if fits and all(x.stride(axis) != 0 for axis in long):
             outermost_first = iter(sorted(long, key=lambda axis: -x.stride(axis)))
             order = [next(outermost_first) if axis in long else axis for axis in order]
             break
