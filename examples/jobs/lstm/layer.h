@@ -60,8 +60,11 @@ class Layer {
 
   // Returns the gates' gradient, as [2, steps * batch, 4 * hidden].
   DenseTensor BackwardThroughTime() {
-    const DenseTensor all_h_grad =
-        context_.Empty(all_h_.dtype(), {2, sizes_.steps, sizes_.batch, sizes_.hidden});
+    // Each step's part is contiguous, or adding to it would take a copy first.
+    const int64_t part = sizes_.batch * sizes_.hidden;
+    const DenseTensor all_h_grad = context_.Empty(all_h_.dtype(), {sizes_.steps * 2 * part})
+                                       .View({2, sizes_.steps, sizes_.batch, sizes_.hidden},
+                                             {part, 2 * part, sizes_.hidden, 1});
     for (int direction = 0; direction < 2; ++direction)
       CopyMasked(Part(inputs_.out_grad, direction), InTimeOrder(all_h_grad, direction));
     // Entry i is the gradient of h_[i]. That of the first is unwritten.
