@@ -86,7 +86,7 @@ def _sides(job: Job, peers: list[str]) -> dict[str, _Side]:
             if job.compile_parts
             else _Side(job.eager, job.peers_capture, partial(torch.compile, dynamic=False))
         )
-    return sides | {name: _Side(function, False) for name, function in job.others.items()}
+    return sides | {name: _Side(other, job.peers_capture) for name, other in job.others.items()}
 
 
 def measure(job: Job, sizes: Any, peers: list[str], device: str) -> dict[str, Figures]:
