@@ -21,7 +21,7 @@ FUNCTIONS = {
     name: op for op in BUILDERS if op in OPS for name in (op, OPS[op].gradient) if name is not None
 }
 # A larger case is checked against float32, to save time and memory.
-MOST_DOUBLE_BYTES = 32 << 20
+MOST_DOUBLE_BYTES = 256 << 20
 
 
 @dataclass(frozen=True)

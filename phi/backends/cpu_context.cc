@@ -77,7 +77,9 @@ void CPUContext::ForkJoin(int64_t count, int64_t grain, const void* body,
   const int64_t pieces_each =
       std::clamp<int64_t>(count / std::max<int64_t>(grain, 1) / threads, 1, kPiecesPerThread);
   const int64_t piece = (count + threads * pieces_each - 1) / (threads * pieces_each);
-  std::vector<Share> shares(threads);
+  // Taking over a lone piece would only move its data to another core.
+  const bool is_fixed = pieces_each == 1 && pool.calls_every_number();
+  std::vector<Share> shares(is_fixed ? 0 : threads);
   std::mutex failure_mutex;
   std::exception_ptr failure;
   int64_t failed_at = count;
@@ -92,6 +94,7 @@ void CPUContext::ForkJoin(int64_t count, int64_t grain, const void* body,
     }
   };
   auto work = [&](int home) {
+    if (is_fixed) return run_piece(home * piece);
     for (int64_t visited = 0; visited < threads; ++visited) {
       const int64_t index = (home + visited) % threads;
       // Looking first leaves a finished share's cache line where it is.

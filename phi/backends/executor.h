@@ -21,6 +21,10 @@ class PHI_API Executor {
   // on the part that `thread`, 0 or more, selects; a thread that keeps its number finds that part
   // in its cache. Tasks do not throw. Many threads may call Run at once.
   virtual void Run(int threads, Task task, void* state) = 0;
+
+  // Whether Run always makes one call for each number below `threads`. Small loops are then
+  // cheaper.
+  virtual bool calls_every_number() const { return false; }
 };
 
 // A pool of `threads` threads, the caller's among them. It starts on first use and survives fork().

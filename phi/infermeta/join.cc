@@ -165,7 +165,7 @@ void TensorToArrayInferMeta(const TensorArray& x, const MetaTensor& out_grad, in
 
 void AddNInferMeta(TensorList inputs, MetaTensor* out) {
   ExpectAlike("inputs", inputs, kNoAxis);
-  out->set_meta(InOrder(ShareChannelsLast(inputs), inputs[0]->dtype(), inputs[0]->dims()));
+  out->set_meta(Like(*inputs[0]));
 }
 
 void AddNGradInferMeta(TensorList inputs, const MetaTensor& out_grad, TensorArray* inputs_grad) {

@@ -75,7 +75,8 @@ void StridedSliceGradAdd(const Context& dev_ctx, const DenseTensor& x_grad,
   const SliceGeometry geometry =
       ResolveStridedSlice(x_grad.dims(), axes, starts, ends, strides, decrease_axis);
   funcs::CopyUnlessInPlace(dev_ctx, *out, x_grad);
-  funcs::AddInto(dev_ctx, funcs::Sliced(*out, geometry).OnPlace(out->place()), out_grad);
+  const DenseTensor slice = funcs::Sliced(*out, geometry).OnPlace(out->place());
+  funcs::AddPair(dev_ctx, slice, slice, out_grad);
 }
 
 template <typename Context>

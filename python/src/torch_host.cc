@@ -36,12 +36,14 @@ class TorchThreads : public phi::Executor {
     // OpenMP hangs in the child of a fork() once the parent has used it.
     if (forked) return phi::DefaultExecutor()->Run(threads, task, state);
     std::pair job(task, state);
-    const auto run = [](int64_t begin, int64_t /*end*/, void* erased) {
+    const auto run = [](int64_t begin, int64_t end, void* erased) {
       const auto [job_task, job_state] = *static_cast<decltype(job)*>(erased);
-      job_task(job_state, static_cast<int>(begin));
+      for (; begin < end; ++begin) job_task(job_state, static_cast<int>(begin));
     };
-    if (parallel_for_(0, threads, 1, run, &job) != 0) task(state, 0);
+    if (parallel_for_(0, threads, 1, run, &job) != 0) run(0, threads, &job);
   }
+
+  bool calls_every_number() const override { return !forked; }
 
   static inline bool forked = false;
 

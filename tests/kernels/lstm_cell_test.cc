@@ -57,15 +57,17 @@ PHI_KERNEL_SUITE(LstmCell, LstmTest);
 TEST_P(LstmCell, StepsTheActiveRowsAndKeepsTheOthers) {
   for (const DataType dtype : DataTypesOf("lstm_cell")) {
     const std::vector<DenseTensor> in = PartsOf(Random(dtype, 6));
-    const auto [next_h, next_c] =
-        api::lstm_cell(context(), in[0], in[1], in[2], in[3], in[4], in[5], Mask());
     std::array<Numbers, 2> expected;
     for (const Cell& cell : CellsOf(in)) {
       const std::array<Real, 2> next = Step(cell, IsActive(expected[0].size()));
       for (const int k : {0, 1}) expected[k].push_back(next[k]);
     }
-    EXPECT_TRUE(IsClose(Read(next_h), expected[0], 4)) << dtype;
-    EXPECT_TRUE(IsClose(Read(next_c), expected[1], 4)) << dtype;
+    ForEachVariant({}, [&] {
+      const auto [next_h, next_c] =
+          api::lstm_cell(context(), in[0], in[1], in[2], in[3], in[4], in[5], Mask());
+      EXPECT_TRUE(IsClose(Read(next_h), expected[0], 4)) << dtype;
+      EXPECT_TRUE(IsClose(Read(next_c), expected[1], 4)) << dtype;
+    });
   }
 }
 

@@ -4,7 +4,8 @@
 
 namespace phi::inline v1::funcs {
 
-template void AddInto(const CPUContext&, const DenseTensor&, const DenseTensor&);
+template void AddPair(const CPUContext&, const DenseTensor&, const DenseTensor&,
+                      const DenseTensor&);
 template void SumTo(const CPUContext&, const DenseTensor&, const DenseTensor&);
 template void RunSum(const CPUContext&, ReduceJob&, DataType);
 

@@ -1,7 +1,7 @@
 #include <algorithm>
 #include <array>
 
-#include "phi/kernels/cpu/copy_plan.h"
+#include "phi/kernels/cpu/copy_loops.h"
 #include "phi/kernels/cpu/dispatch.h"
 #include "phi/kernels/cpu/gather_grad.h"
 #include "phi/kernels/cpu/parallel.h"
@@ -59,11 +59,37 @@ void PickRuns(std::byte* to, int64_t to_step, const Sources<Index>& given, int64
 }
 
 template <typename Index>
-void GatherSteps(const GatherJob& job, int64_t begin, int64_t end, bool stream) {
+auto RunPicker(int64_t run) {
   constexpr std::array kByChunk = {PickRuns<1, Index>, PickRuns<2, Index>,  PickRuns<4, Index>,
                                    PickRuns<8, Index>, PickRuns<16, Index>, PickRuns<32, Index>,
                                    PickRuns<64, Index>};
-  const auto pick_runs = kByChunk[ChunkBits(job.run)];
+  return kByChunk[ChunkBits(run)];
+}
+
+// Whole lines [begin, end), which are short, so a block of them is taken column by column.
+template <typename Index>
+void GatherLines(const GatherJob& job, int64_t begin, int64_t end) {
+  const auto pick_runs = RunPicker<Index>(job.run);
+  const auto& [length, step] = job.loop.inner();
+  const auto& down = job.loop.axes[job.loop.rank - 2].stride;
+  funcs::LineWalker<3> line(job.loop, job.loop.rank - 1, begin);
+  for (int64_t count = 0; begin < end; begin += count, line.Advance(count)) {
+    count = std::min({end - begin, line.left_in_line(), kPickedLines});
+    for (int64_t i = 0; i < length; ++i) {
+      const Sources<Index> sources = {line.address(kSrc) + i * step[kSrc],
+                                      line.address(kIndex) + i * step[kIndex],
+                                      down[kSrc],
+                                      down[kIndex],
+                                      job.stride,
+                                      count};
+      pick_runs(line.address(kDst) + i * step[kDst], down[kDst], sources, 0, count, job.run);
+    }
+  }
+}
+
+template <typename Index>
+void GatherSteps(const GatherJob& job, int64_t begin, int64_t end, bool stream) {
+  const auto pick_runs = RunPicker<Index>(job.run);
   const auto& step = job.loop.inner().stride;
   funcs::LineWalker<3> line(job.loop, job.loop.rank, begin);
   LineWriter out(line.address(kDst), line.address(kDst) + (end - begin) * job.run, stream);
@@ -88,11 +114,6 @@ void GatherSteps(const GatherJob& job, int64_t begin, int64_t end, bool stream) 
     }
   }
   out.Finish();
-}
-
-void Gather(const GatherJob& job, int64_t begin, int64_t end, bool stream) {
-  (job.picks.indices.is_wide != 0 ? GatherSteps<int64_t> : GatherSteps<int32_t>)(job, begin, end,
-                                                                                 stream);
 }
 
 }  // namespace
@@ -124,12 +145,40 @@ void CheckPicks(const funcs::Picks& picks) {
 
 namespace {
 
+// Threads share the bytes, since there may be fewer runs than threads.
+template <typename Index>
+void GatherLongRuns(const CPUContext& context, const funcs::GatherJob& job, bool stream) {
+  const CopyLoops& loops = CopyLoopsFor(context.isa());
+  const int64_t bytes = job.loop.count() * job.run;
+  ParallelByTraffic(context, bytes, 2 * bytes, [&](int64_t begin, int64_t end) {
+    for (int64_t count = 0; begin < end; begin += count) {
+      const funcs::LineWalker<3> at(job.loop, job.loop.rank, begin / job.run);
+      const int64_t skipped = begin % job.run;
+      const int64_t picked = *reinterpret_cast<const Index*>(at.address(funcs::kIndex));
+      count = std::min(job.run - skipped, end - begin);
+      loops.copy_run(at.address(funcs::kDst) + skipped,
+                     at.address(funcs::kSrc) + picked * job.stride + skipped, count, stream);
+    }
+    if (stream) loops.fence();
+  });
+}
+
+template <typename Index>
 void GatherOnThreads(const CPUContext& context, const funcs::GatherJob& job) {
   const int64_t steps = job.loop.count();
+  const int64_t traffic = steps * (2 * job.run + kPickCostBytes);
+  const int64_t length = job.loop.inner().size;
+  if (job.loop.rank > 1 && length < kFewestPicksInLine && job.run < kCacheLine &&
+      job.loop.axes[job.loop.rank - 2].size > length) {
+    const auto gather = PHI_FOR_ISA(context.isa(), GatherLines<Index>);
+    return ParallelByTraffic(context, steps / length, traffic,
+                             [&](int64_t begin, int64_t end) { gather(job, begin, end); });
+  }
   const bool stream = job.loop.IsDense(funcs::kDst, job.run) &&
                       ShouldStream(2 * steps * job.run, funcs::Routing(context.route_probe()));
-  const auto gather = PHI_FOR_ISA(context.isa(), Gather);
-  ParallelByTraffic(context, steps, steps * (2 * job.run + kPickCostBytes),
+  if (job.run >= kGrainBytes) return GatherLongRuns<Index>(context, job, stream);
+  const auto gather = PHI_FOR_ISA(context.isa(), GatherSteps<Index>);
+  ParallelByTraffic(context, steps, traffic,
                     [&](int64_t begin, int64_t end) { gather(job, begin, end, stream); });
 }
 
@@ -140,7 +189,8 @@ namespace phi::inline v1::funcs {
 
 void RunGather(const CPUContext& context, const GatherJob& job) {
   cpu::CheckPicks(job.picks);
-  cpu::GatherOnThreads(context, job);
+  job.picks.indices.is_wide != 0 ? cpu::GatherOnThreads<int64_t>(context, job)
+                                 : cpu::GatherOnThreads<int32_t>(context, job);
 }
 
 }  // namespace phi::inline v1::funcs

@@ -72,7 +72,8 @@ struct ReducerLoops {
         totals[slab] = Reducer::Combine(totals[slab], TotalByLanes(terms, shape.rows));
       } else {
         PrefetchAhead<2 * kFoldLanes>(terms + shape.rows - kFoldLanes);
-        totals[slab] = Reducer::Absorb(totals[slab], ArrayTerms<C>{terms, shape.rows, shape.position, shape.prefetches});
+        totals[slab] = Reducer::Absorb(
+            totals[slab], ArrayTerms<C>{terms, shape.rows, shape.position, shape.prefetches});
       }
     }
   }
@@ -110,8 +111,8 @@ struct ReducerLoops {
   static constexpr bool kIsSum = std::is_same_v<Reducer, funcs::Sum<C>>;
   static constexpr bool kIsCompound = sizeof(Total) > sizeof(C);
 
-  // Elements from one output's total to the next one's, from its terms to the next one's, and between
-  // its own terms.
+  // Elements from one output's total to the next one's, from its terms to the next one's, and
+  // between its own terms.
   struct Strides {
     int64_t total;
     int64_t output;
@@ -122,11 +123,13 @@ struct ReducerLoops {
     return Reducer::Combine(total, Reducer::Of(term, position));
   }
 
-  [[gnu::always_inline]] static void AbsorbColumns(Total* totals, const C* terms, const TermShape& shape) {
+  [[gnu::always_inline]] static void AbsorbColumns(Total* totals, const C* terms,
+                                                   const TermShape& shape) {
     const int64_t columns = shape.columns;
     if (columns < kFoldLanes && shape.slabs > columns && !(kIsSum && shape.rows >= 4)) {
       for (int64_t column = 0; column < columns; ++column)
-        AbsorbAcross(totals + column, terms + column, {columns, shape.rows * columns, columns}, shape.slabs, shape);
+        AbsorbAcross(totals + column, terms + column, {columns, shape.rows * columns, columns},
+                     shape.slabs, shape);
       return;
     }
     for (int64_t slab = 0; slab < shape.slabs; ++slab, totals += columns) {
@@ -140,7 +143,8 @@ struct ReducerLoops {
     }
   }
 
-  [[gnu::always_inline]] static void AbsorbShortRows(Total* totals, const C* terms, const TermShape& shape) {
+  [[gnu::always_inline]] static void AbsorbShortRows(Total* totals, const C* terms,
+                                                     const TermShape& shape) {
     // With a known length, the compiler loads whole vectors and sorts them out by shuffles.
     if constexpr (kIsSum) {
       if (shape.rows == 2) return AbsorbEach<2>(totals, 1, terms, 2, shape.slabs);
@@ -152,18 +156,19 @@ struct ReducerLoops {
   }
 
   // Vectors run across `count` outputs, each of which takes shape.rows terms in order.
-  [[gnu::always_inline]] static void AbsorbAcross(Total* totals, const C* terms, Strides strides, int64_t count,
-                                                  const TermShape& shape) {
+  [[gnu::always_inline]] static void AbsorbAcross(Total* totals, const C* terms, Strides strides,
+                                                  int64_t count, const TermShape& shape) {
     if constexpr (funcs::kHasPosition<Total>) {
       if (shape.rows > 1) return FindExtremes(totals, terms, strides, count, shape);
     }
     for (int64_t row = 0; row < shape.rows; ++row)
-      AbsorbEach<1>(totals, strides.total, terms + row * strides.term, strides.output, count, shape.position + row);
+      AbsorbEach<1>(totals, strides.total, terms + row * strides.term, strides.output, count,
+                    shape.position + row);
   }
 
   // The same with values and positions in arrays of their own, which vectors can take.
-  [[gnu::always_inline]] static void FindExtremes(Total* totals, const C* terms, Strides strides, int64_t count,
-                                                  const TermShape& shape) {
+  [[gnu::always_inline]] static void FindExtremes(Total* totals, const C* terms, Strides strides,
+                                                  int64_t count, const TermShape& shape) {
     constexpr int kChunk = 256;
     ForEachChunk<kChunk>(count, [&](int64_t begin, int64_t end) PHI_INLINE_LAMBDA {
       C best[kChunk];
@@ -231,8 +236,9 @@ struct ReducerLoops {
 
   // Total i takes kRun terms from terms[i * stride].
   template <int kRun>
-  [[gnu::always_inline]] static void AbsorbEach(Total* __restrict totals, int64_t total_stride, const C* __restrict terms,
-                                                int64_t stride, int64_t count, int64_t position = 0) {
+  [[gnu::always_inline]] static void AbsorbEach(Total* __restrict totals, int64_t total_stride,
+                                                const C* __restrict terms, int64_t stride,
+                                                int64_t count, int64_t position = 0) {
     constexpr int kChunk = kChunkBytes / sizeof(C) / (kRun > 2 ? 4 : kRun);
     ForEachChunk<kChunk>(count, [&](int64_t begin, int64_t end) PHI_INLINE_LAMBDA {
       PrefetchAhead<kChunk * kRun>(terms + begin * stride);

@@ -51,6 +51,9 @@ inline constexpr int64_t kFewestStreamedBytes = 512;
 // The most rows that a gather prefetches ahead, and what an index costs besides its row.
 inline constexpr int64_t kPickedAhead = 16;
 inline constexpr int64_t kPickCostBytes = 16;
+// Shorter lines of picks are taken column by column, so many lines at a time.
+inline constexpr int64_t kFewestPicksInLine = 12;
+inline constexpr int64_t kPickedLines = 128;
 // Its gradient sorts the indices if rows are this wide.
 inline constexpr int64_t kFewestSortedColumns = 8;
 

@@ -27,10 +27,10 @@ constexpr DataType AddableTypeOf(DataType dtype) {
   }
 }
 
-// destination += source, for tensors of one shape and dtype.
+// For tensors of one shape and dtype. The destination may be `x`.
 template <typename Context>
-PHI_API void AddInto(const Context& context, const DenseTensor& destination,
-                     const DenseTensor& source);
+PHI_API void AddPair(const Context& context, const DenseTensor& destination, const DenseTensor& x,
+                     const DenseTensor& y);
 
 // Sums `source` over the axes along which `destination`, of the same dtype, broadcasts to it.
 template <typename Context>

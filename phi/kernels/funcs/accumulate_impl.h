@@ -11,7 +11,7 @@
 namespace phi::inline v1::funcs {
 
 template <typename T>
-struct AddIntoFunctor : FunctorShape<ComputeType<T>, 1, T, T, T> {
+struct AddPairFunctor : FunctorShape<ComputeType<T>, 1, T, T, T> {
   using C = ComputeType<T>;
   PHI_INLINE void operator()(C* out, const C* in, bool& /*failed*/) const {
     out[0] = math::Add(in[0], in[1]);
@@ -28,14 +28,13 @@ inline DataType AsAddable(DataType dtype, std::initializer_list<int> operands, O
 }
 
 template <typename Context>
-void AddInto(const Context& context, const DenseTensor& destination, const DenseTensor& source) {
-  if (source.numel() == 0) return;
-  OperandLoop loop = LoopOver(source.dims(), {&destination}, {&destination, &source});
-  VisitDataType(AsAddable(source.dtype(), {0, 1, 2}, &loop),
-                [&]<typename T>(std::type_identity<T>) {
-                  if constexpr (kIsCastable<T>)
-                    RunMap(context, FollowOutput(loop, 0), AddIntoFunctor<T>{});
-                });
+void AddPair(const Context& context, const DenseTensor& destination, const DenseTensor& x,
+             const DenseTensor& y) {
+  if (x.numel() == 0) return;
+  OperandLoop loop = LoopOver(x.dims(), {&destination}, {&x, &y});
+  VisitDataType(AsAddable(x.dtype(), {0, 1, 2}, &loop), [&]<typename T>(std::type_identity<T>) {
+    if constexpr (kIsCastable<T>) RunMap(context, FollowOutput(loop, 0), AddPairFunctor<T>{});
+  });
 }
 
 template <typename Context>

@@ -1,5 +1,6 @@
 #include "phi/kernels/funcs/add_all.h"
 
+#include <algorithm>
 #include <vector>
 
 #include "phi/common/small_vector.h"
@@ -24,6 +25,11 @@ void AddAll(const Context& context, const DenseTensor& destination,
             std::span<const DenseTensor* const> sources) {
   if (destination.numel() == 0) return;
   if (sources.size() == 1) return Copy(context, destination, *sources[0]);
+  const auto lies_alike = [&](const DenseTensor* source) {
+    return HasStrides(*source, destination.strides());
+  };
+  if (sources.size() == 2 && !std::ranges::all_of(sources, lies_alike))
+    return AddPair(context, destination, *sources[0], *sources[1]);
   const std::optional<ByteSpan> memory = DenseMemoryOf(destination);
   if (!memory || memory->begin != destination.data()) {
     const DenseTensor sums = context.Empty(destination.dtype(), destination.dims());
@@ -34,7 +40,7 @@ void AddAll(const Context& context, const DenseTensor& destination,
   std::vector<DenseTensor> copies;
   SmallVector<const std::byte*, 16> arrays;
   for (const DenseTensor* source : sources) {
-    if (!HasStrides(*source, destination.strides())) {
+    if (!lies_alike(source)) {
       DenseTensor& copy = copies.emplace_back(destination.meta());
       context.Alloc(&copy, copy.dtype());
       Copy(context, copy, *std::exchange(source, &copy));

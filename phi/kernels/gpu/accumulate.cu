@@ -4,7 +4,8 @@
 
 namespace phi::inline v1::funcs {
 
-template void AddInto(const GPUContext&, const DenseTensor&, const DenseTensor&);
+template void AddPair(const GPUContext&, const DenseTensor&, const DenseTensor&,
+                      const DenseTensor&);
 template void SumTo(const GPUContext&, const DenseTensor&, const DenseTensor&);
 template void RunSum(const GPUContext&, ReduceJob&, DataType);
 

@@ -1,9 +1,30 @@
 #include "phi/kernels/gpu/map_plan.h"
 
 #include <algorithm>
+#include <optional>
 #include <utility>
 
 namespace phi::inline v1::gpu {
+namespace {
+
+using AnySmallLoop = SmallLoop<funcs::kMaxOperands>;
+
+std::optional<AnySmallLoop> AsSmallLoop(const funcs::OperandLoop& loop, int operands) {
+  if (loop.rank > AnySmallLoop::kRank || loop.count() > kMostSmallLoopSteps) return std::nullopt;
+  AnySmallLoop small = {static_cast<uint32_t>(loop.count()), {}, {}};
+  for (int axis = 0; axis + 1 < AnySmallLoop::kRank; ++axis)
+    small.sizes[axis] = funcs::Divisor(axis < loop.rank ? loop.axes[loop.rank - 1 - axis].size : 1);
+  for (int k = 0; k < operands; ++k) {
+    if (const OffsetRange reach = loop.Reach(k); reach.high - reach.low > INT32_MAX)
+      return std::nullopt;
+    small.of[k].base = loop.base[k];
+    for (int axis = 0; axis < loop.rank; ++axis)
+      small.of[k].strides[axis] = static_cast<int>(loop.axes[loop.rank - 1 - axis].stride[k]);
+  }
+  return small;
+}
+
+}  // namespace
 
 MapPlan PlanMap(const funcs::OperandLoop& loop, const funcs::OperandTypes& types,
                 const Operands<funcs::kMaxOperands>& operands, const funcs::Routing& routing) {
@@ -44,14 +65,22 @@ MapPlan PlanMap(const funcs::OperandLoop& loop, const funcs::OperandTypes& types
 }
 
 void RunMapKernel(const GPUContext& context, const funcs::OperandLoop& loop,
-                  const funcs::OperandTypes& types, const Kernel& kernel, const void* functor,
+                  const funcs::OperandTypes& types, const MapKernels& kernels, const void* functor,
                   const DataError& failure) {
   const funcs::Routing routing(context.route_probe());
   const DataErrorFlag flag = context.ErrorFlag(failure);
+  if (kernels.elements.entry != nullptr && !routing.act_large()) {
+    if (const auto small = AsSmallLoop(loop, types.count)) {
+      routing.Record("elements", loop.rank);
+      return kernels.elements(context,
+                              {funcs::CeilDiv(small->count, kSmallLoopThreads), kSmallLoopThreads},
+                              &*small, functor, &flag);
+    }
+  }
   funcs::ForEachPiece(loop, LaunchSteps(routing), [&](const funcs::OperandLoop& piece) {
     const auto operands = DescribeOperands(piece, types, LanesOf(types));
     const MapPlan plan = PlanMap(piece, types, operands, routing);
-    kernel(context, {plan.blocks}, &operands, &plan.order, functor, &flag);
+    kernels.packs(context, {plan.blocks}, &operands, &plan.order, functor, &flag);
   });
 }
 

@@ -32,6 +32,28 @@ struct PackOrder {
   int prefetched_width;
 };
 
+// A small loop with a thread for each step. Its time is the latency of one thread, so the kernel
+// has few branches and few bytes of arguments.
+template <int N>
+struct SmallLoop {
+  static constexpr int kRank = 4;
+  struct Operand {
+    std::byte* base;
+    // Innermost first.
+    int strides[kRank];
+  };
+
+  uint32_t count;
+  funcs::Divisor sizes[kRank - 1];
+  Operand of[N];
+};
+
+struct MapKernels {
+  Kernel packs;
+  // Its entry is null unless the functor has many operands.
+  Kernel elements;
+};
+
 struct MapPlan {
   PackOrder order;
   int64_t blocks;
@@ -42,7 +64,7 @@ PHI_API MapPlan PlanMap(const funcs::OperandLoop& loop, const funcs::OperandType
                         const funcs::Routing& routing);
 
 PHI_API void RunMapKernel(const GPUContext& context, const funcs::OperandLoop& loop,
-                          const funcs::OperandTypes& types, const Kernel& kernel,
+                          const funcs::OperandTypes& types, const MapKernels& kernels,
                           const void* functor, const DataError& failure);
 
 }  // namespace phi::inline v1::gpu

@@ -102,7 +102,9 @@ class Planner {
     const int64_t deepest = std::max<int64_t>(periods / (is_idle ? 2 : kFewestTurns), 1);
     int64_t across = packs;
     if (packs > kBlockThreads || (period == columns && packs % kWarpThreads == 0)) {
-      const int64_t widest = std::max<int64_t>(kWarpThreads, kBlockThreads / deepest);
+      // Packs of bytes are half as long as the others.
+      const int64_t line = kWarpThreads * (traits_.types.widest() == 1 ? 2 : 1);
+      const int64_t widest = std::max<int64_t>(line, kBlockThreads / deepest);
       across =
           std::min(RoundUp(funcs::Evenly(packs, widest), kWarpThreads), int64_t{kBlockThreads});
     }

@@ -92,6 +92,11 @@ constexpr int MapTurns(int contiguous_inputs, bool has_short_lines) {
   return contiguous_inputs == 0 ? 4 : has_short_lines ? 3 : 2;
 }
 
+// With this many operands, a loop of up to so many steps has a thread for each.
+inline constexpr int kManyOperands = 6;
+inline constexpr int64_t kMostSmallLoopSteps = 1 << 18;
+inline constexpr int kSmallLoopThreads = 128;
+
 // Reductions. A turn is one pack for each thread.
 
 // What a multiprocessor holds at 64 registers a thread.

@@ -11,6 +11,7 @@ from phi_kernels.torch._shapes.common import (
     in_order,
     in_order_of,
     like_in_order,
+    like_ordered,
     replace_axis,
     wrap_axis,
 )
@@ -91,7 +92,7 @@ RULES: Rules = {
     "Split": _split,
     "SplitWithNum": _split_with_num,
     "Unstack": _unstack,
-    "AddN": lambda parts: in_order(_share_channels_last(parts), parts[0], parts[0].shape),
+    "AddN": lambda parts: like_ordered(parts[0]),
     "Transpose": _transpose,
     "TransposeGrad": _transpose_grad,
     "Flip": like_in_order,
