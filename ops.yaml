@@ -1491,6 +1491,33 @@
     data_type: out_grad
   doc: The sum of out_grad over each segment.
 
+- op: weighted_gather_sum
+  args: (Tensor x, Tensor weight, Tensor index, Tensor boundaries)
+  output: Tensor(out)
+  dtypes: floating
+  backward: weighted_gather_sum_grad
+  doc: >
+    Row t is the sum of weight[e] * x[index[e]], for e from boundaries[t] to boundaries[t + 1]. A
+    weight's axes line up with the first of a row's. The products are never stored.
+
+- backward_op: weighted_gather_sum_grad
+  args: (Tensor x, Tensor weight, Tensor index, Tensor boundaries, Tensor out_grad)
+  output: Tensor(x_grad), Tensor(weight_grad)
+  dtypes: floating
+  doc: The gradients of weighted_gather_sum. Picks outside the boundaries get 0, and give nothing.
+
+- op: add_leaky_relu
+  args: (Tensor x, Tensor y, double negative_slope = 0.02)
+  output: Tensor(out)
+  dtypes: floating
+  formula: z = x + y; where(z > 0, z, negative_slope * z)
+  requires: negative_slope >= 0
+  backward:
+    x: where(out > 0, out_grad, negative_slope * out_grad)
+    y: where(out > 0, out_grad, negative_slope * out_grad)
+  backward_args: (Tensor x, Tensor y, Tensor out, Tensor out_grad, double negative_slope = 0.02)
+  doc: leaky_relu of x + y, such as an edge's attention score, or a bias and its activation.
+
 # Regions of interest
 
 - op: roi_align

@@ -8,7 +8,7 @@ from torch.nn import functional
 
 from benchmarks.jobs.job import Job
 from benchmarks.jobs.program import Program
-from examples.jobs import detection_head, lstm_in_torch, pyramid_pooling
+from examples.jobs import detection_head, graph_attention, lstm_in_torch, pyramid_pooling
 
 
 def _exact_roi_pool(features: Tensor, boxes: list[Tensor], bins: int, scale: float) -> Tensor:
@@ -29,6 +29,14 @@ JOBS = {
         detection_head.with_phi,
         detection_head.with_torch,
         reference=partial(detection_head.with_torch, roi_pool=_exact_roi_pool),
+    ),
+    "graph_attention": Job(
+        "Graph attention",
+        graph_attention.Sizes(),
+        graph_attention.Sizes(nodes=700, edges=5000, graphs=3, channels=12),
+        graph_attention.make_inputs,
+        graph_attention.with_phi,
+        graph_attention.with_torch,
     ),
     "pyramid_pooling": Job(
         "Pyramid pooling",

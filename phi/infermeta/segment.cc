@@ -6,14 +6,6 @@
 namespace phi::inline v1 {
 namespace {
 
-int64_t CountSegments(const MetaTensor& boundaries) {
-  ExpectIndexType("boundaries", boundaries);
-  PADDLE_ENFORCE_EQ(boundaries.dims().size(), 1,
-                    errors::InvalidArgument("boundaries must have one axis, got the shape %s",
-                                            boundaries.dims()));
-  return CountRanges(boundaries.dims());
-}
-
 // A tensor's shape with another length for one axis.
 DDim WithLength(const char* name, const MetaTensor& tensor, int64_t axis, int64_t length) {
   DDim dims = tensor.dims();
@@ -57,6 +49,14 @@ void CheckPooling(const MetaTensor& x, const MetaTensor& segment_ids, const std:
 }
 
 }  // namespace
+
+int64_t CountSegments(const MetaTensor& boundaries) {
+  ExpectIndexType("boundaries", boundaries);
+  PADDLE_ENFORCE_EQ(boundaries.dims().size(), 1,
+                    errors::InvalidArgument("boundaries must have one axis, got the shape %s",
+                                            boundaries.dims()));
+  return CountRanges(boundaries.dims());
+}
 
 DDim SegmentsShape(const char* name, const MetaTensor& tensor, int64_t axis, int64_t ranges) {
   PADDLE_ENFORCE_LE(ranges, kMostSegments,

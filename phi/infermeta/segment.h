@@ -14,6 +14,9 @@ inline constexpr int64_t kMostSegments = int64_t{1} << 30;
 // A tensor's shape with one row of `axis` for each range.
 DDim SegmentsShape(const char* name, const MetaTensor& tensor, int64_t axis, int64_t ranges);
 
+// Checks a list of boundaries.
+int64_t CountSegments(const MetaTensor& boundaries);
+
 // For [n, 2] ranges or [n] boundaries.
 inline int64_t CountRanges(const DDim& indices) {
   return indices.size() == 2 ? indices[0] : std::max<int64_t>(indices[0] - 1, 0);

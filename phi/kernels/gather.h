@@ -8,6 +8,7 @@
 #include "phi/kernels/cpu/gather_grad.h"
 #include "phi/kernels/funcs/accumulate.h"
 #include "phi/kernels/funcs/cast.h"
+#include "phi/kernels/funcs/contiguous.h"
 #include "phi/kernels/funcs/gather_job.h"
 #include "phi/kernels/segments.h"
 
@@ -41,13 +42,8 @@ void Pick(const Context& dev_ctx, const DenseTensor& x, const DenseTensor& index
 
 inline void AddPickedRows(const CPUContext& dev_ctx, const funcs::Picks& picks,
                           const DenseTensor& out_grad, int axis, const DenseTensor& x_grad) {
-  const auto contiguous = [&](const DenseTensor& tensor) {
-    return tensor.is_contiguous() ? tensor : dev_ctx.Empty(tensor.dtype(), tensor.dims());
-  };
-  const DenseTensor terms = contiguous(out_grad);
-  const DenseTensor sums = contiguous(x_grad);
-  funcs::CopyUnlessInPlace(dev_ctx, terms, out_grad);
-  cpu::AddPickedRows(dev_ctx, picks, terms, axis, sums);
+  const DenseTensor sums = funcs::ContiguousRoom(dev_ctx, x_grad);
+  cpu::AddPickedRows(dev_ctx, picks, funcs::Contiguous(dev_ctx, out_grad), axis, sums);
   funcs::CopyUnlessInPlace(dev_ctx, x_grad, sums);
 }
 
@@ -60,11 +56,12 @@ void AddPickedRows(const Context& dev_ctx, const funcs::Picks& picks, const Dens
   auto* const order = static_cast<int32_t*>(memory.get());
   funcs::SortPicks(dev_ctx, picks, order, order + picks.count);
   if (x_grad.numel() == 0) return;
-  const DenseTensor boundaries = DenseTensor::Borrow(
-      order + picks.count, {DataType::INT32, {picks.length + 1}}, dev_ctx.GetPlace());
-  funcs::SegmentJob job =
-      funcs::JobFor({axis, funcs::RangesOf(boundaries, picks.count, true), *picks.error}, {},
-                    {&out_grad}, &x_grad);
+  if (axis == x_grad.dims().size() - 1 &&
+      funcs::SumPickedColumns(dev_ctx, picks, order, order + picks.count, out_grad, x_grad))
+    return;
+  funcs::SegmentJob job = funcs::JobFor(
+      {axis, funcs::Ranges::Between(order + picks.count, picks.length, picks.count), *picks.error},
+      {}, {&out_grad}, &x_grad);
   job.order = order;
   VisitDataType(x_grad.dtype(), [&]<typename T>(std::type_identity<T>) {
     if constexpr (IsComputable(kDataTypeOf<T>) && !std::is_same_v<T, bool>)

@@ -2,12 +2,8 @@
 
 #include "phi/kernels/segments.h"
 
-// The two ops that attention on a graph needs beside reduce_slice_sum.
+// The two ops that attention on a graph needs beside weighted_gather_sum.
 namespace phi::inline v1::impl {
-
-#define PHI_BOUNDARY_ERROR(op)                                  \
-  static constexpr DataError kError = {ErrorCode::OUT_OF_RANGE, \
-                                       op ": boundaries must not be negative or fall"}
 
 inline funcs::Segments SegmentsOf(const DenseTensor& boundaries, const DenseTensor& rows,
                                   const DataError& error) {
@@ -17,7 +13,7 @@ inline funcs::Segments SegmentsOf(const DenseTensor& boundaries, const DenseTens
 template <typename T, typename Context>
 void SegmentSoftmax(const Context& dev_ctx, const DenseTensor& x, const DenseTensor& boundaries,
                     DenseTensor* out) {
-  PHI_BOUNDARY_ERROR("segment_softmax");
+  static constexpr DataError kError = PHI_BOUNDARY_ERROR("segment_softmax");
   funcs::SpreadSegments(dev_ctx, funcs::Softmax<T>{}, SegmentsOf(boundaries, x, kError), {&x},
                         nullptr, *out);
 }
@@ -25,7 +21,7 @@ void SegmentSoftmax(const Context& dev_ctx, const DenseTensor& x, const DenseTen
 template <typename T, typename Context>
 void SegmentSoftmaxGrad(const Context& dev_ctx, const DenseTensor& boundaries,
                         const DenseTensor& out, const DenseTensor& out_grad, DenseTensor* x_grad) {
-  PHI_BOUNDARY_ERROR("segment_softmax_grad");
+  static constexpr DataError kError = PHI_BOUNDARY_ERROR("segment_softmax_grad");
   funcs::SpreadSegments(dev_ctx, funcs::SoftmaxGrad<T>{}, SegmentsOf(boundaries, out, kError),
                         {&out, &out_grad}, nullptr, *x_grad);
 }
@@ -33,7 +29,7 @@ void SegmentSoftmaxGrad(const Context& dev_ctx, const DenseTensor& boundaries,
 template <typename T, typename Context>
 void SegmentBroadcast(const Context& dev_ctx, const DenseTensor& values,
                       const DenseTensor& boundaries, DenseTensor* out) {
-  PHI_BOUNDARY_ERROR("segment_broadcast");
+  static constexpr DataError kError = PHI_BOUNDARY_ERROR("segment_broadcast");
   funcs::SpreadSegments(dev_ctx, funcs::Repeat<T>{}, SegmentsOf(boundaries, *out, kError), {},
                         &values, *out);
 }
@@ -41,10 +37,9 @@ void SegmentBroadcast(const Context& dev_ctx, const DenseTensor& values,
 template <typename T, typename Context>
 void SegmentBroadcastGrad(const Context& dev_ctx, const DenseTensor& boundaries,
                           const DenseTensor& out_grad, DenseTensor* values_grad) {
-  PHI_BOUNDARY_ERROR("segment_broadcast_grad");
+  static constexpr DataError kError = PHI_BOUNDARY_ERROR("segment_broadcast_grad");
   funcs::PoolSegments<T, funcs::Pooling::kSum>(dev_ctx, SegmentsOf(boundaries, out_grad, kError),
                                                out_grad, *values_grad);
 }
-#undef PHI_BOUNDARY_ERROR
 
 }  // namespace phi::inline v1::impl

@@ -2,7 +2,7 @@
 
 #include "phi/infermeta/segment.h"
 #include "phi/kernels/cpu/segment.h"
-#include "phi/kernels/funcs/copy.h"
+#include "phi/kernels/funcs/contiguous.h"
 #include "phi/kernels/funcs/operands.h"
 #include "phi/kernels/funcs/reduce_programs.h"
 
@@ -19,6 +19,9 @@ inline Indices IndicesOf(const DenseTensor& list) {
 
 // From [n, 2] ranges or [n] boundaries.
 PHI_API Ranges RangesOf(const DenseTensor& indices, int64_t rows, bool must_rise = false);
+
+#define PHI_BOUNDARY_ERROR(op) \
+  {ErrorCode::OUT_OF_RANGE, op ": boundaries must not be negative or fall"}
 
 // Ranges of one axis, and what a bad one stands for.
 struct Segments {
@@ -52,12 +55,8 @@ void SpreadSegments(const Context& context, const Program& program, const Segmen
                     Tensors inputs, const DenseTensor* per_range, const DenseTensor& out,
                     bool is_mean = false) {
   if (out.numel() == 0) return;
-  DenseTensor contiguous;
-  if (per_range != nullptr && !per_range->is_contiguous()) {
-    contiguous = context.Empty(per_range->dtype(), per_range->dims());
-    Copy(context, contiguous, *std::exchange(per_range, &contiguous));
-  }
-  SegmentJob job = JobFor(segments, {&out}, inputs, per_range);
+  const DenseTensor given = per_range != nullptr ? Contiguous(context, *per_range) : DenseTensor();
+  SegmentJob job = JobFor(segments, {&out}, inputs, per_range != nullptr ? &given : nullptr);
   job.is_mean = is_mean;
   RunSegments(context, job, program);
 }

@@ -75,6 +75,7 @@ const std::map<std::string_view, std::function<double(V)>>& References() {
       {"sigmoid", [](V v) { return Logistic(v.x); }},
       {"relu", [](V v) { return v.x < 0 ? 0 : v.x; }},
       {"leaky_relu", [](V v) { return v.x < 0 ? v.x / 50 : v.x; }},
+      {"add_leaky_relu", [](V v) { return (v.x + v.y) / (v.x + v.y < 0 ? 50 : 1); }},
       {"gelu", [](V v) { return v.x * std::erfc(-v.x / std::numbers::sqrt2) / 2; }},
       {"silu", [](V v) { return v.x * Logistic(v.x); }},
       {"softplus", [](V v) { return v.x > 20 ? v.x : std::log1p(std::exp(v.x)); }},

@@ -59,6 +59,34 @@ TEST_P(Gather, MatchesReferenceWithItsGradient) {
   ExpectGathers("gather", {3, 9, 130}, 1, {12});
 }
 
+TEST_P(Gather, GradientSumsContiguousLinesAndNarrowRows) {
+  for (const DataType dtype : {DataType::BFLOAT16, DataType::FLOAT32, DataType::FLOAT64}) {
+    for (const auto& [outer, length, count, width] : std::vector<std::array<int64_t, 4>>{
+             {1001, 67, 101, 1}, {7, 700, 1501, 1}, {1, 900, 5000, 8}, {1, 900, 5000, 3}}) {
+      const Array picks = Array::Generate(
+          DataType::INT32, {count},
+          [&, last = length - 1](int64_t) { return Draw(0, 1) == 0 ? last : Draw(0, last); });
+      const DDim dims = width > 1 ? DDim({outer, length, width}) : DDim({outer, length});
+      const Array terms =
+          test::DrawTerms("sum", dtype, dims.Without(1).With(1, count), false, random());
+      Numbers expected(product(dims));
+      for (int64_t i = 0; const long double term : NumbersOf(terms)) {
+        const auto pick = picks.at(i / width % count).to<int64_t>();
+        expected[(i / width / count * length + pick) * width + i % width] += term;
+        ++i;
+      }
+      const TestTensor x = Make(dtype, dims);
+      const TestTensor index = Make(picks);
+      const TestTensor out_grad = Make(terms);
+      ForEachVariant({}, [&] {
+        EXPECT_TRUE(IsClose(
+            Read(api::gather_grad(context(), x.tensor(), index.tensor(), out_grad.tensor(), 1)),
+            expected, 0));
+      });
+    }
+  }
+}
+
 TEST_P(Gather, GradientOfAFavouriteIsAccurateAndRepeatable) {
   constexpr int64_t kCount = 1 << 20;
   const DenseTensor index = api::full(context(), {kCount}, 1, DataType::INT32);

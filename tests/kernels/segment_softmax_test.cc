@@ -49,6 +49,48 @@ TEST_P(SegmentSoftmax, WorksInPlaceAndRefusesBoundariesThatFall) {
                  OUT_OF_RANGE, "segment_softmax: boundaries must not be negative or fall");
 }
 
+// Contiguous narrow rows, in enough short segments and one long one to fill many of a GPU's tiles.
+TEST_P(SegmentSoftmax, ManyShortSegmentsAgreeWithTheirSumsAndBroadcasts) {
+  for (const int64_t width : {1, 3, 8, 20, 32}) {
+    const int64_t rows = 60000 / width;
+    std::vector<int64_t> ends = {5};
+    while (ends.back() < rows - 90) {
+      const int64_t most = Draw(0, 30) == 0 ? 80 : 6;
+      const bool is_in_gap = ends.size() > 200 && ends.size() < 5000 / static_cast<size_t>(width);
+      ends.push_back(ends.back() + (ends.size() == 50 ? rows / 3 : is_in_gap ? 0 : Draw(0, most)));
+    }
+    const int64_t count = std::ssize(ends) - 1;
+    const DenseTensor boundaries = Tensor({count + 1}, ends);
+    const TestTensor x = Make(DrawTerms("sum", DataType::FLOAT32, {rows, width}, false, random()));
+    const Numbers values = NumbersOf(x.values());
+    SegmentCase shape = {{rows, width}, 0, {}, true};
+    for (int64_t i = 0; i < count; ++i) shape.ranges.push_back({ends[i], ends[i + 1]});
+    Numbers sums;
+    Numbers repeated(values.size());
+    Numbers shares(values.size());
+    for (const auto& group : shape.Groups()) {
+      const Numbers own = Derivatives("logsumexp", Picked(values, group));
+      sums.push_back(Reduced("sum", Picked(values, group)));
+      for (size_t i = 0; i < group.size(); ++i) {
+        shares[group[i]] = own[i];
+        repeated[group[i]] = sums.back();
+      }
+    }
+    const DenseTensor summed = api::segment_broadcast_grad(
+        context(), Make(DataType::FLOAT32, {count, width}).tensor(), boundaries, x.tensor());
+    EXPECT_TRUE(IsClose(Read(summed), sums, 0));
+    EXPECT_TRUE(
+        IsClose(Read(api::segment_broadcast(context(), summed, boundaries, rows)), repeated, 0));
+    DenseTensor in_place = x.tensor();
+    api::segment_softmax_(context(), in_place, boundaries);
+    EXPECT_TRUE(IsClose(Read(in_place), shares, 0));
+
+    std::swap(ends[50], ends[49]);
+    EXPECT_REFUSED(Read(api::segment_softmax(context(), in_place, Tensor({count + 1}, ends))),
+                   OUT_OF_RANGE, "boundaries must not be negative or fall");
+  }
+}
+
 PHI_KERNEL_SUITE(SegmentBroadcast, SegmentTest);
 
 TEST_P(SegmentBroadcast, MatchesReferenceWithItsGradient) {
@@ -74,6 +116,19 @@ TEST_P(SegmentBroadcast, MatchesReferenceWithItsGradient) {
                                                              out_grad.tensor())),
                             sums, 0));
       });
+}
+
+TEST_P(SegmentBroadcast, RepeatsRowsOverLongSegments) {
+  constexpr int64_t kWidth = 64;
+  const TestTensor values = Make(Array::Iota(DataType::FLOAT32, {2, kWidth}));
+  const Array expected = Array::Generate(DataType::FLOAT32, {900, kWidth}, [](int64_t i) {
+    const int64_t row = i / kWidth;
+    return row < 3 || row >= 700 ? 0 : i % kWidth + (row < 390 ? 0 : kWidth);
+  });
+  const DenseTensor boundaries = Tensor<int32_t>({3}, {3, 390, 700});
+  ForEachVariant({}, [&] {
+    EXPECT_EQ(Read(api::segment_broadcast(context(), values.tensor(), boundaries, 900)), expected);
+  });
 }
 
 TEST_P(SegmentBroadcast, KeepsTheSignOfZero) {

@@ -152,6 +152,12 @@ CALLS = {
     ),
     "segment_softmax": lambda d, x: (x, d.integers([0, len(x)])),
     "segment_broadcast": lambda d, x: (x, d.integers(range(0, 2 * len(x) + 1, 2)), 7),
+    "weighted_gather_sum": lambda d, x: (
+        x,
+        d.tensor([4, *x.shape[1 : d.randint(1, x.ndim)]]),
+        d.integers(d.choices(range(len(x)), k=4)),
+        d.integers([0, 2, 2, 3]),
+    ),
     "roi_align": lambda d, x: (*d.regions(), d.size(), d.size(), 1.0, 2, d.flag(), d.scores()),
     "roi_pool": lambda d, x: (*d.regions(), d.size(), d.size(), 1.0, d.scores()),
     "psroi_pool": lambda d, x: (*d.regions(4), 2, 1, 2),

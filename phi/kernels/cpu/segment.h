@@ -11,7 +11,7 @@ namespace phi::inline v1::cpu {
 PHI_API void GatherRanges(const CPUContext& context, const funcs::SegmentJob& job,
                           const BlockProgram& program, std::byte* settled);
 
-[[noreturn]] void ThrowBadRange(const funcs::SegmentJob& job, int64_t range);
+[[noreturn]] void ThrowBadRange(const funcs::Ranges& ranges, const DataError& error, int64_t range);
 
 struct SpreadLoops {
   const void* program;
@@ -51,6 +51,50 @@ template <typename T, typename C>
       isa, count, [](int64_t /*i*/, C* out, const C* in) PHI_INLINE_LAMBDA { out[0] = in[0]; });
 }
 
+// A softmax's totals of narrow rows. Taking the largest terms first lets the exponentials overlap;
+// row by row, each would wait for the one before.
+template <typename C, bool kRough>
+[[gnu::always_inline]] inline void AbsorbExponentials(Isa isa, void* erased_totals,
+                                                      const void* erased_terms,
+                                                      const TermShape& given) {
+  using Reducer = funcs::SumOfExp<C, kRough>;
+  constexpr int kLanes = 8;
+  const TermShape shape = given;
+  if (shape.columns % kLanes != 0 || shape.columns > 4 * kLanes || shape.slabs > 1)
+    return Vectorized<&ReducerLoops<Reducer>::Absorb>::For(isa)(erased_totals, erased_terms, given);
+  const auto for_each_lane = [](const auto& body) PHI_INLINE_LAMBDA {
+    PHI_NO_DEPENDENCE
+#pragma GCC unroll 1
+    for (int lane = 0; lane < kLanes; ++lane) body(lane);
+  };
+  for (int64_t column = 0; column < shape.columns; column += kLanes) {
+    auto* const totals = static_cast<typename Reducer::Total*>(erased_totals) + column;
+    const C* const terms = static_cast<const C*>(erased_terms) + column;
+    C largest[kLanes];
+    C shifts[kLanes];
+    C sums[kLanes];
+    for_each_lane([&](int i) PHI_INLINE_LAMBDA { largest[i] = totals[i].largest; });
+    for (int64_t at = 0; at < shape.rows * shape.columns; at += shape.columns) {
+      PrefetchAhead<1>(terms + at);
+      for_each_lane(
+          [&](int i) PHI_INLINE_LAMBDA { largest[i] = math::Maximum(largest[i], terms[at + i]); });
+    }
+    for_each_lane([&](int i) PHI_INLINE_LAMBDA {
+      // Infinity minus itself would be NaN.
+      shifts[i] = largest[i] == funcs::Max<C>::Identity() ? 0 : largest[i];
+      sums[i] = totals[i].sum * math::ExpOfTerm<kRough>(totals[i].largest - shifts[i]);
+    });
+    for (int64_t at = 0; at < shape.rows * shape.columns; at += shape.columns)
+      for_each_lane([&](int i) PHI_INLINE_LAMBDA {
+        sums[i] += math::ExpOfTerm<kRough>(terms[at + i] - shifts[i]);
+      });
+    for_each_lane([&](int i) PHI_INLINE_LAMBDA {
+      totals[i].largest = largest[i];
+      totals[i].sum = sums[i];
+    });
+  }
+}
+
 }  // namespace phi::inline v1::cpu
 
 namespace phi::inline v1::funcs {
@@ -75,9 +119,12 @@ void RunSegments(const CPUContext& context, const SegmentJob& job, const Program
     if constexpr (kGathers<Program>) {
       settled =
           context.Workspace(job.outer * job.ranges.count * job.width * sizeof(TotalOf<Program>));
-      cpu::GatherRanges(context, job,
-                        cpu::LoopsOf<Program, RowShape<Program>>(program, context.isa()),
-                        static_cast<std::byte*>(settled.get()));
+      cpu::BlockProgram gathering =
+          cpu::LoopsOf<Program, RowShape<Program>>(program, context.isa());
+      constexpr bool kRough = kIsSmallFloat<typename Program::template Stored<0>>;
+      if constexpr (std::is_same_v<typename Program::Reducer, SumOfExp<C, kRough>>)
+        gathering.absorb = cpu::Vectorized<&cpu::AbsorbExponentials<C, kRough>>::For(context.isa());
+      cpu::GatherRanges(context, job, gathering, static_cast<std::byte*>(settled.get()));
     } else {
       loops.share = [](const SegmentJob& own, int64_t range, void* total) {
         *static_cast<C*>(total) = ShareOf<C>(own.ranges, range, own.is_mean);

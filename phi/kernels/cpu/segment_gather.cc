@@ -118,10 +118,9 @@ class RangeReducer {
 
 }  // namespace
 
-void ThrowBadRange(const funcs::SegmentJob& job, int64_t range) {
-  PADDLE_THROW(EnforceNotMet(job.error->code,
-                             Format("%s, got %d to %d for range %d", job.error->without_op(),
-                                    job.ranges.begins[range], job.ranges.ends[range], range)));
+void ThrowBadRange(const funcs::Ranges& ranges, const DataError& error, int64_t range) {
+  PADDLE_THROW(EnforceNotMet(error.code, Format("%s, got %d to %d for range %d", error.without_op(),
+                                                ranges.begins[range], ranges.ends[range], range)));
 }
 
 void GatherRanges(const CPUContext& context, const funcs::SegmentJob& job,

@@ -33,7 +33,7 @@ struct RangePieces {
     const int64_t overhead = 1 + kRangeCostInElements / job.width;
     for (int64_t i = 0; i < ranges.count; ++i) {
       const auto range = ranges[i];
-      if (range.is_bad) ThrowBadRange(job, i);
+      if (range.is_bad) ThrowBadRange(ranges, *job.error, i);
       work += range.end - range.begin + overhead;
     }
     // Ranges that overlap must not multiply the partial totals.

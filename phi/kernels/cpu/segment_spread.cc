@@ -23,7 +23,7 @@ class IndexedRanges {
     bool overlaps = false;
     for (int64_t i = 0; i < job.ranges.count; ++i) {
       const auto range = job.ranges[i];
-      if (range.is_bad) ThrowBadRange(job, i);
+      if (range.is_bad) ThrowBadRange(job.ranges, *job.error, i);
       spans_[i] = RangeIndex::SpanOf(range, first_row, rows);
       overlaps |= i > 0 && spans_[i].begin < spans_[i - 1].end;
     }

@@ -54,7 +54,9 @@ inline constexpr int64_t kPickCostBytes = 16;
 // Shorter lines of picks are taken column by column, so many lines at a time.
 inline constexpr int64_t kFewestPicksInLine = 12;
 inline constexpr int64_t kPickedLines = 128;
-// Its gradient sorts the indices if rows are this wide.
+// The same in a sum of picked rows. With 16, rows of 32 bytes take 40% longer.
+inline constexpr int64_t kSummedAhead = 64;
+// A gather's gradient sorts the indices if rows are this wide.
 inline constexpr int64_t kFewestSortedColumns = 8;
 
 // A block of the widest operand.

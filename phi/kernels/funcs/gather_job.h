@@ -13,6 +13,8 @@ namespace phi::inline v1::funcs {
 
 // Each index must lie in [0, length).
 struct Picks {
+  PHI_INLINE bool Allows(int64_t index) const { return index >= 0 && index < length; }
+
   Indices indices;
   int64_t count;
   int64_t length;
@@ -41,5 +43,11 @@ PHI_API void RunGather(const GPUContext& context, const GatherJob& job);
 // between the runs of each value. A bad index is in no run.
 PHI_API void SortPicks(const GPUContext& context, const Picks& picks, int32_t* order,
                        int32_t* boundaries);
+
+// The gradient of a gather along the last axis, from that sort. Does nothing, and returns false, if
+// this route does not suit the tensors. Neither is empty.
+PHI_API bool SumPickedColumns(const GPUContext& context, const Picks& picks, const int32_t* order,
+                              const int32_t* boundaries, const DenseTensor& terms,
+                              const DenseTensor& sums);
 
 }  // namespace phi::inline v1::funcs

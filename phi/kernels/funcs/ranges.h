@@ -9,6 +9,10 @@ namespace phi::inline v1::funcs {
 
 // Integers of either index dtype, in a device's memory.
 struct Indices {
+  static Indices At(const int32_t* list) {
+    return {reinterpret_cast<const std::byte*>(list), sizeof(int32_t), 0};
+  }
+
   PHI_INLINE int64_t operator[](int64_t i) const {
     const std::byte* address = first + i * stride;
     return is_wide ? *reinterpret_cast<const int64_t*>(address)
@@ -28,6 +32,11 @@ struct Ranges {
     int64_t end;
     bool is_bad;
   };
+
+  // From `count` + 1 boundaries.
+  static Ranges Between(const int32_t* boundaries, int64_t count, int64_t rows) {
+    return {Indices::At(boundaries), Indices::At(boundaries + 1), count, rows, 1};
+  }
 
   PHI_INLINE Range operator[](int64_t i) const {
     const int64_t begin = begins[i];

@@ -4,6 +4,7 @@
 #include "phi/kernels/funcs/segment_job.h"
 #include "phi/kernels/gpu/segment_gather.cuh"
 #include "phi/kernels/gpu/segment_spread.cuh"
+#include "phi/kernels/gpu/segment_tiles.cuh"
 
 // The segment engine.
 namespace phi::inline v1::funcs {
@@ -27,6 +28,13 @@ void RunSegments(const GPUContext& context, const SegmentJob& job, const Program
     if (job.order != nullptr) gather(std::true_type());
   }
   if constexpr (kSpreads<Program>) kernels.spread = gpu::Erase(gpu::SpreadRangesKernel<Program>);
+  if constexpr (!std::is_integral_v<T>) {
+    kernels.tile_ranges = gpu::Erase(gpu::TileRangesKernel<Program>);
+    if constexpr (kGathers<Program>)
+      kernels.tile_crossings = gpu::Erase(gpu::TileCrossingsKernel<Program>);
+    if constexpr (kGathers<Program> && kSpreads<Program>)
+      kernels.tile_ends = gpu::Erase(gpu::TileEndsKernel<Program>);
+  }
   gpu::RunSegmentKernels(context, job, kernels, &program);
 }
 

@@ -6,6 +6,7 @@
 
 #include "phi/kernels/funcs/operands.h"
 #include "phi/kernels/gpu/range_kernels.h"
+#include "phi/kernels/gpu/segment_tiles.h"
 
 namespace phi::inline v1::gpu {
 namespace {
@@ -78,7 +79,12 @@ class Gatherer {
       Launch(level, pyramid.starts[level + 1] - pyramid.starts[level] - 1, own,
              own.DownFor(1 << pyramid.bits, has_few ? kReduceBatch : kRowsEachInEntry), program);
     }
-    Launch(0, job_.ranges.count, cut, down, program);
+    if (job_.outer * job_.ranges.count * cut.packs >= kFewResultPacks)
+      return Launch(0, job_.ranges.count, cut, down, program);
+    const Cut narrow = ChooseCut(false, kLinePacks);
+    Launch(0, job_.ranges.count, narrow,
+           narrow.DownFor(job_.ranges.rows / job_.ranges.count, RangeRowsEach(job_.width)),
+           program);
   }
 
  private:
@@ -255,6 +261,7 @@ void Spread(const GPUContext& context, const funcs::SegmentJob& job, const Segme
 
 void RunSegmentKernels(const GPUContext& context, const funcs::SegmentJob& job,
                        const SegmentKernels& kernels, const void* program) {
+  if (RunInTiles(context, job, kernels, program)) return;
   if (kernels.spread.entry == nullptr) return Gatherer(context, job, kernels, nullptr).Run(program);
   std::shared_ptr<void> settled;
   if (kernels.gather_packs.entry != nullptr && job.ranges.count > 0) {

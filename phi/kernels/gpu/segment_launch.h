@@ -149,6 +149,10 @@ struct SegmentKernels {
   Kernel gather_wide;
   // Null if it does not spread.
   Kernel spread;
+  // The three steps of the `tiles` route. Those that a program lacks or does not need are null.
+  Kernel tile_ranges;
+  Kernel tile_crossings;
+  Kernel tile_ends;
 };
 
 PHI_API void RunSegmentKernels(const GPUContext& context, const funcs::SegmentJob& job,

@@ -46,6 +46,12 @@ __global__ void __launch_bounds__(kBlockThreads) SpreadRangesKernel(
   const RangeSummary summary = *launch.summary;
   const int low = launch.counts[2 * tile];
   const int high = launch.counts[2 * tile + 1];
+  // Inside one range, a thread that meets the same columns at every turn has one pack to store.
+  bool is_steady = false;
+  if constexpr (Packs::kInputs == 0) {
+    is_steady = tile > 0 && low == high && low > 0 && kStride % width == 0 &&
+                summary.index.reaches == nullptr && summary.index.spans[low - 1].end * width >= end;
+  }
 #pragma unroll 1
   for (int step = tile * launch.turns * kStride + threadIdx.x * kLanes - lead; step < end;
        step += kStride) {
@@ -98,6 +104,10 @@ __global__ void __launch_bounds__(kBlockThreads) SpreadRangesKernel(
     }
     packs.Apply([&](int lane, C* out, const C* /*in*/) { out[0] = sums[lane]; });
     packs.Store(operands, start + step, start, start + launch.slab);
+    while (is_steady && step + kStride < end) {
+      step += kStride;
+      packs.Store(operands, start + step, start, start + launch.slab);
+    }
   }
 }
 

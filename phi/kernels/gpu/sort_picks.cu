@@ -15,7 +15,7 @@ constexpr int kLoads = 8;
 
 // A bad one becomes picks.length.
 __device__ uint32_t KeyOf(const funcs::Picks& picks, int64_t index, const DataErrorFlag& failure) {
-  if (index >= 0 && index < picks.length) return static_cast<uint32_t>(index);
+  if (picks.Allows(index)) return static_cast<uint32_t>(index);
   failure.Raise();
   return static_cast<uint32_t>(picks.length);
 }

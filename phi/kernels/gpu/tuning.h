@@ -79,6 +79,10 @@ inline constexpr int kFewestPickedWords = 32;
 // values counts as no fewer than the second number.
 inline constexpr int64_t kMostCountedIndices = 1 << 17;
 inline constexpr int64_t kBandCostInIndices = 1 << 13;
+// A gradient along the last axis: the lines of a block, and the shortest line of results. With
+// half of kMaxBlockThreads, long lines are 10 to 40% slower.
+inline constexpr int kPickedLines = 4;
+inline constexpr int kFewestLineResults = 64;
 // The arrays that one launch adds up.
 inline constexpr int kSummedArrays = 128;
 
@@ -146,6 +150,25 @@ inline constexpr int kUnmarkedBytes = 4 << 20;
 inline constexpr int kFewestSpacedColumns = 32;
 // Half as many cost up to 6%.
 inline constexpr int kSpreadTurns = 8;
+// Below so many packs of results, ranges take narrow strips: 20% faster for 16 long ones.
+inline constexpr int64_t kFewResultPacks = 1 << 14;
+// The tiles route: a tile's terms, of which half cost up to 20%; the fewest elements; and the
+// longest average range. Longer ones leave most of a block idle, and meet in banks.
+inline constexpr int kTileBytes = 16 << 10;
+inline constexpr int64_t kFewestTiledElements = 1 << 13;
+constexpr int64_t LongestTiledRange(int64_t width) { return width < 8 ? 16 * width : 128; }
+// A whole warp takes a range once that gives each thread more rows than this.
+inline constexpr int kWarpRowsEach = 4;
+// The block that adds up partial totals of tiles, and its most columns.
+inline constexpr int kCrossingThreads = 128;
+inline constexpr int kCrossingColumns = 64;
+// A weighted sum's tile, of which twice as much costs 10%; and that of a small job.
+inline constexpr int kWeightedSteps = 512;
+inline constexpr int kFewestWeightedSteps = 64;
+// Rows that its thread has in flight, within the registers of so many resident blocks. Without
+// dots, six are 5% faster than four.
+constexpr int WeightedBatch(bool has_dots) { return has_dots ? 4 : 6; }
+inline constexpr int kWeightedResidentBlocks = 4;
 
 // Regions of interest.
 

@@ -63,4 +63,6 @@ RULES: Rules = {
     "SegmentSoftmaxGrad": lambda boundaries, out, out_grad: like(out),
     "SegmentBroadcast": lambda x, boundaries, length: x.new_empty(replace_axis(x.shape, 0, length)),
     "SegmentBroadcastGrad": lambda x, boundaries, out_grad: out_grad.new_empty(x.shape),
+    "WeightedGatherSum": lambda x, weight, index, boundaries: _reduce_slice(x, boundaries, 0),
+    "WeightedGatherSumGrad": lambda x, w, *others: (x.new_empty(x.shape), w.new_empty(w.shape)),
 }
