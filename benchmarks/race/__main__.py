@@ -1,10 +1,11 @@
-"""python -m benchmarks.race slices --device cuda"""
+"""python -m benchmarks.race core --device cuda"""
 
 import argparse
 import importlib.util
 import os
 import re
 import sys
+from collections.abc import Callable
 from pathlib import Path
 
 import torch
@@ -20,16 +21,18 @@ from benchmarks.race import (
     slices,
     timing,
 )
-from benchmarks.race.case import Sizes
+from benchmarks.race.case import Case, Sizes
 
-SUITES = {
-    "slices": slices.cases,
-    "elementwise": elementwise.cases,
-    "reductions": reductions.cases,
-    "softmax": reductions.softmax_cases,
-    "segments": segments.cases,
+
+def _core(sizes: Sizes) -> list[Case]:
+    families = (slices, elementwise, reductions, segments, regions)
+    return [case for family in families for case in family.cases(sizes)]
+
+
+SUITES: dict[str, Callable[[Sizes], list[Case]]] = {
+    "core": _core,
+    "activations": lambda sizes: elementwise.activations(sizes) + reductions.softmax_cases(sizes),
     "segment_shapes": segments.shape_cases,
-    "regions": regions.cases,
     "region_shapes": regions.shape_cases,
     "calls": calls.cases,
     "movement": movement.cases,

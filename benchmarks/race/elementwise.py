@@ -72,7 +72,9 @@ def _product_gradient(
     )
 
 
-def _activations(sizes: Sizes, shape: Shape) -> list[Case]:
+def activations(sizes: Sizes) -> list[Case]:
+    shape = (sizes.leading(16384), sizes.vary(8192))
+
     def jax_nn() -> Any:
         import jax
 
@@ -159,7 +161,6 @@ def cases(sizes: Sizes) -> list[Case]:
             add_transposed,
             math.prod(square) * 4,
         ),
-        *_activations(sizes, tokens),
         _product_gradient(
             sizes,
             ("elementwise_grad", "multiply_grad row"),

@@ -1,6 +1,8 @@
 """Tables and charts of a run, and their place in the docs."""
 
+import itertools
 import json
+import math
 import re
 import statistics
 from dataclasses import asdict, dataclass
@@ -9,6 +11,8 @@ from pathlib import Path
 from benchmarks.race.timing import OURS, PEERS, Row
 
 PAGE = Path(__file__).resolve().parents[2] / "docs" / "performance.md"
+# For every suite but the core.
+SUITES_PAGE = PAGE.with_name("benchmarks.md")
 
 
 @dataclass(frozen=True)
@@ -29,7 +33,7 @@ class Run:
 
     @property
     def peers(self) -> list[str]:
-        return [peer for peer in PEERS if peer in self.rows[0].times]
+        return [peer for peer in PEERS if any(peer in row.times for row in self.rows)]
 
     @property
     def large_rows(self) -> list[Row]:
@@ -56,7 +60,7 @@ def table(run: Run) -> str:
     for row in run.rows:
         ours = row.times[OURS]
         floor, share = (time_text(row.floor), f"{row.floor / ours:.0%}") if row.floor else ("", "")
-        times = [time_text(row.times[name]) for name in [OURS, *run.peers]]
+        times = [time_text(row.times[n]) if n in row.times else "" for n in [OURS, *run.peers]]
         lines.append(
             [
                 row.family,
@@ -68,6 +72,17 @@ def table(run: Run) -> str:
                 f"{_best_peer(row) / ours:.2f}",
             ]
         )
+    return markdown_table(lines)
+
+
+def families(run: Run) -> str:
+    lines = [["Family", "Cases", "Eager / phi", "Best peer / phi", "Lowest"], ["---"] + ["--:"] * 4]
+    for family, group in itertools.groupby(run.rows, lambda row: row.family):
+        rows = list(group)
+        over_best = [_best_peer(row) / row.times[OURS] for row in rows]
+        over_eager = statistics.geometric_mean(row.times["eager"] / row.times[OURS] for row in rows)
+        figures = (over_eager, statistics.geometric_mean(over_best), min(over_best))
+        lines.append([family, str(len(rows)), *(f"{figure:.2f}" for figure in figures)])
     return markdown_table(lines)
 
 
@@ -91,7 +106,7 @@ def _draw_chart(run: Run, path: Path) -> None:
     axes = figure.subplots()
     for place, name in enumerate(names):
         centres = [i + place / (len(names) + 1) for i in range(len(rows))]
-        shares = [100 * row.floor / row.times[name] for row in rows]
+        shares = [100 * row.floor / row.times.get(name, math.inf) for row in rows]
         axes.barh(centres, shares, 1 / (len(names) + 1), label=name)
     axes.set_yticks(
         [i + 0.3 for i in range(len(rows))], [f"{row.family}: {row.name}" for row in rows]
@@ -107,15 +122,14 @@ def _draw_chart(run: Run, path: Path) -> None:
 def publish(run: Run) -> None:
     """Rewrites the run's section of the performance page. Fresh sizes have their own."""
     key = f"{run.suite}-{run.device}" + ("" if run.seed is None else "-fresh")
-    body = f"{summary(run)}\n\n{table(run)}"
+    parts = [summary(run)]
     if run.seed is not None:
-        body = (
-            f"<details><summary>At fresh sizes, seed {run.seed}</summary>\n\n{body}\n\n</details>"
-        )
-    elif run.large_rows:
+        parts[0] = f"At fresh sizes, from seed {run.seed}: {parts[0]}"
+    elif run.suite == "core":
         _draw_chart(run, PAGE.parent / "charts" / f"{key}.svg")
-        body += f"\n\n![Each case's speed against the copy rate](charts/{key}.svg)"
-    replace_section(PAGE, key, body)
+        parts += [families(run), f"![Each case's speed against the copy rate](charts/{key}.svg)"]
+    body = "\n\n".join([*parts, "<details><summary>Each case</summary>", table(run), "</details>"])
+    replace_section(PAGE if run.suite == "core" else SUITES_PAGE, key, body)
 
 
 def replace_section(path: Path, key: str, body: str) -> None:

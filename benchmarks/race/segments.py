@@ -114,19 +114,22 @@ def _shape(sizes: Sizes, rows: int, width: int, mean_length: int) -> tuple[int, 
     return rows, sizes.vary(width), max(rows // mean_length, 1)
 
 
-def cases(sizes: Sizes) -> list[Case]:
-    table = [
+def _core(sizes: Sizes) -> list[tuple[str, str, str, tuple[int, int, int]]]:
+    return [
         ("even", "sum", "f32", _shape(sizes, 2**21, 64, 32)),
         ("skewed", "sum", "f32", _shape(sizes, 2**20, 128, 32)),
         ("skewed", "max", "f16", _shape(sizes, 2**22, 64, 32)),
         ("skewed", "sum", "f32", _shape(sizes, 2**26, 1, 64)),
     ]
-    return [make(sizes, *row) for make in (_forward, _gradient) for row in table]
+
+
+def cases(sizes: Sizes) -> list[Case]:
+    return [_forward(sizes, *row) for row in _core(sizes)]
 
 
 def shape_cases(sizes: Sizes) -> list[Case]:
-    """From one giant segment to mostly empty ones, at widths from 1 to 512."""
-    return [
+    """The gradients; then from one giant segment to mostly empty ones, at widths from 1 to 512."""
+    return [_gradient(sizes, *row) for row in _core(sizes)] + [
         make(sizes, law, "sum", "f32", _shape(sizes, 2**26 // width, width, 64))
         for make in (_forward, _gradient)
         for law in ("giant", "sparse")

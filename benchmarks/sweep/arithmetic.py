@@ -158,6 +158,7 @@ BUILDERS: dict[str, Builder] = {
     "bitwise_not": _unary(torch.bitwise_not, BITS, WHOLE),
     "where": _where,
     "swiglu": _binary(lambda x, y: functional.silu(x) * y, FLOATS),
+    "add_leaky_relu": _binary(lambda x, y: functional.leaky_relu(x + y, 0.02), FLOATS, POSITIVE),
     "scale": _unary(lambda x: x * 3, NUMERIC, WHOLE, 3),
     # Its bounds are not values of any dtype, where torch's gradient differs.
     "clip": _unary(lambda x: x.clamp(-1.1, 2.1), FLOATS, WHOLE, -1.1, 2.1),

@@ -17,9 +17,7 @@ from phi_kernels.torch._table import OPS
 
 BUILDERS = arithmetic.BUILDERS | movement.BUILDERS | segments.BUILDERS | regions.BUILDERS
 # Each function that can be drawn, and the op whose arguments it starts from.
-FUNCTIONS = {
-    name: op for op in BUILDERS if op in OPS for name in (op, OPS[op].gradient) if name is not None
-}
+FUNCTIONS = {name: op for op in BUILDERS for name in (op, OPS[op].gradient) if name is not None}
 # A larger case is checked against float32, to save time and memory.
 MOST_DOUBLE_BYTES = 256 << 20
 

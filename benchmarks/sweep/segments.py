@@ -75,12 +75,31 @@ def _broadcast(draw: Draw) -> Call:
     )
 
 
+def _weighted_sum(draw: Draw) -> Call:
+    segments = _Segments(draw)
+    table = segments.data[: max(segments.rows // draw.log_uniform(1, 16), 1)]
+    index = torch.randint(len(table), (segments.rows,), device=draw.device)
+
+    def eager(x: Any, weight: Any, index: Any, offsets: Any) -> Any:
+        # embedding_bag has no gradient for the weights in bfloat16 on a GPU.
+        if x.is_cuda and x.dtype == torch.bfloat16:
+            messages = x.index_select(0, index) * weight[:, None]
+            return x.new_zeros(segments.count, x.shape[1]).index_add_(0, segments.ids, messages)
+        return torch.nn.functional.embedding_bag(
+            index, x, offsets, mode="sum", per_sample_weights=weight, include_last_offset=True
+        )
+
+    args = [table, draw.tensor((segments.rows,)), index, segments.boundaries]
+    return Call(args, eager, f"{len(table)} rows picked, {segments.text}")
+
+
 BUILDERS: dict[str, Builder] = {
     **{
         f"reduce_slice_{kind}": _reduce_slice(kind)
         for kind in ("sum", "mean", "prod", "max", "min")
     },
     "segment_pool": _pool,
+    "weighted_gather_sum": _weighted_sum,
     "segment_softmax": _softmax,
     "segment_broadcast": _broadcast,
 }

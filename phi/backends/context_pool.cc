@@ -14,4 +14,11 @@ DeviceContext* DeviceContextPool::Get(const Place& place) {
   return &gpus_.try_emplace(place.GetDeviceId(), GPUPlace(place.GetDeviceId())).first->second;
 }
 
+GPUContext DeviceContextPool::OnStream(const Place& place, gpuStream_t stream) {
+  PADDLE_ENFORCE(place.is_gpu(), errors::InvalidArgument("only a GPU has streams, got %s", place));
+  GPUContext context = *static_cast<GPUContext*>(Get(place));
+  context.SetStream(stream);
+  return context;
+}
+
 }  // namespace phi::inline v1

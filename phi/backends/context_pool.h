@@ -14,6 +14,8 @@ class PHI_API DeviceContextPool {
  public:
   static DeviceContextPool& Instance();
   DeviceContext* Get(const Place& place);
+  // A GPU's context, on another stream. The two share their pending error.
+  GPUContext OnStream(const Place& place, gpuStream_t stream);
 
  private:
   CPUContext cpu_;

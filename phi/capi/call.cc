@@ -13,9 +13,7 @@ namespace {
 PhiKind KindOf(TensorKind kind) { return kind == TensorKind::kTensor ? PHI_TENSOR : PHI_TENSORS; }
 
 GPUContext GPUContextOn(Place place, void* stream) {
-  auto context = *static_cast<GPUContext*>(DeviceContextPool::Instance().Get(place));
-  context.SetStream(static_cast<gpuStream_t>(stream));
-  return context;
+  return DeviceContextPool::Instance().OnStream(place, static_cast<gpuStream_t>(stream));
 }
 
 // One call's boxed arguments. A thread reuses their storage, so a small call allocates nothing.

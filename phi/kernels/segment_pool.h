@@ -3,6 +3,7 @@
 #include <memory>
 #include <string>
 
+#include "phi/kernels/funcs/gather_job.h"
 #include "phi/kernels/segments.h"
 #include "phi/kernels/subtract_kernel.h"
 
@@ -54,6 +55,13 @@ void SegmentPoolGrad(const Context& dev_ctx, const DenseTensor& x, const DenseTe
   static constexpr DataError kError = {ErrorCode::OUT_OF_RANGE,
                                        "segment_pool_grad: segment_ids must be sorted, and lie "
                                        "from 0 to below the number of segments"};
+  if (pooltype == "SUM" && x_grad->numel() > 0) {
+    return funcs::RunGather(dev_ctx, {*x_grad,
+                                      out_grad,
+                                      0,
+                                      {funcs::IndicesOf(segment_ids), segment_ids.numel(),
+                                       out_grad.dims()[0], &kError, true}});
+  }
   const DenseTensor boundaries = BoundariesOf(dev_ctx, segment_ids, out_grad.dims()[0], kError);
   VisitPooling(pooltype, [&](auto pooling) {
     funcs::PoolSegmentsGrad<T, pooling>(

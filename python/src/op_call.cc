@@ -21,9 +21,7 @@ using phi::TensorKind;
 constexpr int64_t kReleaseGilBytes = 128 << 10;
 
 phi::GPUContext GPUContextFor(const Host& host, phi::Place place) {
-  auto context = *static_cast<phi::GPUContext*>(phi::DeviceContextPool::Instance().Get(place));
-  context.SetStream(host.Stream(place.GetDeviceId()));
-  return context;
+  return phi::DeviceContextPool::Instance().OnStream(place, host.Stream(place.GetDeviceId()));
 }
 
 // Python's and NumPy's numbers, but not arrays.

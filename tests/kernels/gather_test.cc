@@ -56,6 +56,8 @@ TEST_P(Gather, MatchesReferenceWithItsGradient) {
   ExpectGathers("gather", {700, 2}, 0, {9000});
   ExpectGathers("gather", {256}, 0, {33});
   ExpectGathers("gather", {5, 300}, 1, {400});
+  ExpectGathers("gather", {2, 300, 5}, 2, {3});
+  ExpectGathers("gather", {3, 33001}, 0, {2});
   ExpectGathers("gather", {3, 9, 130}, 1, {12});
 }
 

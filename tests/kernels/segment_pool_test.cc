@@ -79,5 +79,17 @@ TEST_P(SegmentPool, RefusesBadIdsAndArguments) {
   EXPECT_EQ(pool({0, 2, 2}, 3), Array::Of<float>({3}, {1, 0, 5}));
 }
 
+TEST_P(SegmentPool, GradientRefusesBadIds) {
+  const DenseTensor x = Tensor<float>({3}, {1, 2, 3});
+  const DenseTensor out = Tensor<float>({2}, {4, 5});
+  for (const char* pooltype : {"SUM", "MEAN"}) {
+    for (const std::vector<int64_t>& ids : {std::vector<int64_t>{1, 0, 1}, {0, 1, 2}, {-1, 0, 0}}) {
+      EXPECT_REFUSED(
+          Read(api::segment_pool_grad(context(), x, Tensor({3}, ids), out, {}, out, pooltype, 2)),
+          OUT_OF_RANGE, "segment_pool_grad: segment_ids must be sorted");
+    }
+  }
+}
+
 }  // namespace
 }  // namespace phi::test

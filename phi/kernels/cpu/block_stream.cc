@@ -57,6 +57,17 @@ template <int kWidth, bool kStores>
   }
   if (!kStores && lines.step == kWidth && lines.line_step == 0 && lines.count > 1)
     return RepeatLine(block, lines.first, lines.length * kWidth, lines.count);
+  if (lines.length < kShortLine && lines.count > lines.length) {
+    for (int64_t i = 0; i < lines.length; ++i) {
+      std::byte* array = block + i * kWidth;
+      std::byte* element = lines.first + i * lines.step;
+#pragma GCC unroll 4
+      for (int64_t line = 0; line < lines.count;
+           ++line, array += lines.length * kWidth, element += lines.line_step)
+        kStores ? std::memcpy(element, array, kWidth) : std::memcpy(array, element, kWidth);
+    }
+    return;
+  }
   if (lines.step == kWidth) return by_steps(kWidth);
   if (lines.step == -kWidth) return by_steps(-kWidth);
   lines.step == 2 * kWidth ? by_steps(2 * kWidth) : by_steps(lines.step);

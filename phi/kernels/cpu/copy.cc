@@ -34,6 +34,10 @@ void RunCopy(const CPUContext& context, const CopyJob& job) {
   }
 }
 
+void RunCopies(const CPUContext& context, std::span<const CopyJob> jobs) {
+  for (const CopyJob& job : jobs) RunCopy(context, job);
+}
+
 void ZeroBytes(const CPUContext& context, ByteSpan memory) {
   if (memory.size() == 0) return;
   const cpu::CopyLoops& loops = cpu::CopyLoopsFor(context.isa());

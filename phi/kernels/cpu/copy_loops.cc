@@ -56,9 +56,31 @@ void RepeatRun(std::byte* to, const std::byte* from, Stride stride, int64_t coun
   hn::StoreU(copies, tag, elements + count - lanes);
 }
 
+// For a source that runs backwards.
+template <int kRun>
+void ReverseRuns(std::byte* to, const std::byte* from, Stride stride, int64_t count, int64_t run) {
+  int64_t done = 0;
+#if HWY_TARGET != HWY_SCALAR
+  using Lane = hwy::UnsignedFromSize<kRun == 1 ? 2 : kRun>;
+  const hn::CappedTag<Lane, kCacheLine / sizeof(Lane)> tag;
+  const auto each = static_cast<int64_t>(hn::Lanes(tag) * sizeof(Lane) / kRun);
+  for (; done + each <= count; done += each) {
+    auto words = hn::Reverse(
+        tag, hn::LoadU(tag, reinterpret_cast<const Lane*>(from - (done + each - 1) * kRun)));
+    if constexpr (kRun == 1) words = hn::Or(hn::ShiftLeft<8>(words), hn::ShiftRight<8>(words));
+    hn::StoreU(words, tag, reinterpret_cast<Lane*>(to + done * kRun));
+  }
+#endif
+  if (done < count)
+    CopyRunsBy<kRun>(to + done * kRun, from - done * kRun, stride, count - done, run);
+}
+
 auto RunCopier(int64_t run, Stride stride) {
+  constexpr std::array kReversing = {ReverseRuns<1>, ReverseRuns<2>, ReverseRuns<4>,
+                                     ReverseRuns<8>};
+  if (IsOfWords(run, stride) && stride[kSrc] == -run) return kReversing[ChunkBits(run)];
   constexpr std::array kRepeating = {RepeatRun<1>, RepeatRun<2>, RepeatRun<4>, RepeatRun<8>};
-  if (RepeatsOneWord(run, stride)) return kRepeating[ChunkBits(run)];
+  if (IsOfWords(run, stride) && stride[kSrc] == 0) return kRepeating[ChunkBits(run)];
   constexpr std::array kByChunk = {CopyRunsBy<1>,  CopyRunsBy<2>,  CopyRunsBy<4>, CopyRunsBy<8>,
                                    CopyRunsBy<16>, CopyRunsBy<32>, CopyRunsBy<64>};
   if (run >= kSelfPrefetchingBytes) return CopyLongRuns;
@@ -69,7 +91,7 @@ void CopyRuns(std::byte* to, const std::byte* from, Stride stride, int64_t count
   RunCopier(run, stride)(to, from, stride, count, run);
 }
 
-void Walk(const CopyJob& job, int64_t begin, int64_t end) {
+void WalkLines(const CopyJob& job, int64_t begin, int64_t end) {
   const auto copy_runs = RunCopier(job.run, job.loop.inner().stride);
   funcs::LineWalker<2> line(job.loop, job.loop.rank, begin);
   for (int64_t left = end - begin; left > 0; line.NextLine()) {
@@ -77,6 +99,34 @@ void Walk(const CopyJob& job, int64_t begin, int64_t end) {
     copy_runs(line.address(kDst), line.address(kSrc), job.loop.inner().stride, count, job.run);
     left -= count;
   }
+}
+
+// A step of `axis` holds few runs. A block of such steps is moved one of those runs at a time.
+void WalkColumns(const CopyJob& job, int axis, int64_t begin, int64_t end) {
+  const Stride down = job.loop.axes[axis].stride;
+  const auto copy_runs = RunCopier(job.run, down);
+  funcs::StridedLoop<2> inside = job.loop;
+  for (int outer = 0; outer <= axis; ++outer) inside.axes[outer].size = 1;
+  const int64_t runs = inside.count();
+  std::array<Stride, kShortLine> offsets;
+  funcs::LineWalker<2> run(inside, inside.rank, 0);
+  for (int64_t i = 0; i < runs; ++i, run.Advance(1))
+    offsets[i] = {run.offset(kDst), run.offset(kSrc)};
+
+  // A step belongs to the share in which it ends.
+  funcs::LineWalker<2> step(job.loop, axis + 1, begin / runs);
+  for (int64_t left = end / runs - begin / runs, count = 0; left > 0;
+       left -= count, step.Advance(count)) {
+    count = std::min({left, step.left_in_line(), kShortLinesAtOnce});
+    for (int64_t i = 0; i < runs; ++i)
+      copy_runs(step.address(kDst) + offsets[i][kDst], step.address(kSrc) + offsets[i][kSrc], down,
+                count, job.run);
+  }
+}
+
+void Walk(const CopyJob& job, int64_t begin, int64_t end) {
+  const int axis = AxisAboveShortLines(job);
+  axis < 0 ? WalkLines(job, begin, end) : WalkColumns(job, axis, begin, end);
 }
 
 // The three ways to append `count` steps of one line to a LineWriter, whose cursor is at the first

@@ -58,7 +58,26 @@ std::optional<Shuffle> PlanShuffle(const CopyJob& job) {
   return std::nullopt;
 }
 
+// Whether a line repeats or reverses words in whole vectors. From memory, a shuffle reverses
+// faster.
+bool HasVectorLines(const CopyJob& job, bool is_streamed) {
+  const auto& [size, stride] = job.loop.inner();
+  const int64_t bytes = IsOfWords(job.run, stride) ? size * job.run : 0;
+  return stride[kSrc] == 0 ? bytes >= kCacheLine
+                           : stride[kSrc] == -job.run && !is_streamed && bytes >= 4 * kCacheLine;
+}
+
 }  // namespace
+
+int AxisAboveShortLines(const CopyJob& job) {
+  int64_t runs = 1;
+  for (int axis = job.loop.rank - 1; axis >= 0 && job.run <= funcs::kMaxWordBytes; --axis) {
+    if (runs * job.loop.axes[axis].size > kShortLine)
+      return runs > 1 && job.loop.axes[axis].size > runs ? axis : -1;
+    runs *= job.loop.axes[axis].size;
+  }
+  return -1;
+}
 
 CopyPlan PlanCopy(const CopyJob& job, const funcs::Routing& routing) {
   const int64_t bytes = job.bytes();
@@ -85,11 +104,14 @@ CopyPlan PlanCopy(const CopyJob& job, const funcs::Routing& routing) {
   if (routing.Wants(route::kEigen, job.has_holes() ? sparse && job.run >= kCacheLine : long_runs)) {
     plan.slice = funcs::AsEigenSlice(job, 1);
   }
-  const auto& line = job.loop.inner();
-  const bool fills = RepeatsOneWord(job.run, line.stride) && line.size * job.run >= kCacheLine;
-  if (!plan.slice && sequential && routing.Wants(route::kShuffle, written > kTinyBytes && !fills)) {
+  if (!plan.slice && sequential &&
+      routing.Wants(route::kShuffle, written > kTinyBytes && !HasVectorLines(job, plan.stream)))
     plan.shuffle = PlanShuffle(job);
-  }
+  // A line costs the other routes as much as twenty runs cost the walk.
+  const int above = AxisAboveShortLines(job);
+  if (above >= 0 && !plan.slice && !(plan.shuffle && plan.shuffle->axis <= above) &&
+      routing.Wants(route::kWalk, true))
+    return {route::kWalk, plan.traffic, false, {}, {}, {}};
   if (plan.slice) {
     plan.route = route::kEigen;
   } else if (plan.shuffle) {

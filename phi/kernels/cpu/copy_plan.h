@@ -40,11 +40,13 @@ struct CopyPlan {
   std::optional<funcs::Transposition> tiles;
 };
 
-// Whether a line of steps fills memory with copies of one small element.
-inline bool RepeatsOneWord(int64_t run, const std::array<int64_t, 2>& stride) {
-  return stride[funcs::kSrc] == 0 && stride[funcs::kDst] == run && run <= 8 &&
-         (run & (run - 1)) == 0;
+// Whether a line of steps fills memory with elements that a vector's lanes can hold.
+inline bool IsOfWords(int64_t run, const std::array<int64_t, 2>& stride) {
+  return stride[funcs::kDst] == run && run <= 8 && (run & (run - 1)) == 0;
 }
+
+// If the last axes together have few short runs, and the one before them more, that one; or -1.
+PHI_API int AxisAboveShortLines(const funcs::CopyJob& job);
 
 inline bool ShouldStream(int64_t traffic, const funcs::Routing& routing) {
   return traffic >= kStreamBytes || routing.act_large();

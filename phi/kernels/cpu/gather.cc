@@ -74,7 +74,7 @@ void GatherLines(const GatherJob& job, int64_t begin, int64_t end) {
   const auto& down = job.loop.axes[job.loop.rank - 2].stride;
   funcs::LineWalker<3> line(job.loop, job.loop.rank - 1, begin);
   for (int64_t count = 0; begin < end; begin += count, line.Advance(count)) {
-    count = std::min({end - begin, line.left_in_line(), kPickedLines});
+    count = std::min({end - begin, line.left_in_line(), kShortLinesAtOnce});
     for (int64_t i = 0; i < length; ++i) {
       const Sources<Index> sources = {line.address(kSrc) + i * step[kSrc],
                                       line.address(kIndex) + i * step[kIndex],
@@ -123,24 +123,30 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 namespace phi::inline v1::cpu {
 
-void CheckPicks(const funcs::Picks& picks) {
+void CheckPicks(const CPUContext& context, const funcs::Picks& picks) {
   const funcs::Indices indices = picks.indices;
   const int64_t last = picks.length - 1;
-  // The sign bit ends up set if any is below 0 or above the last.
-  uint64_t signs = 0;
-  const auto check = [&](const auto& list) {
-    for (int64_t i = 0; i < picks.count; ++i)
-      signs |= static_cast<uint64_t>(list[i]) | (static_cast<uint64_t>(last) - list[i]);
-  };
-  indices.is_wide != 0 && indices.stride == sizeof(int64_t)
-      ? check(reinterpret_cast<const int64_t*>(indices.first))
-      : check(indices);
-  for (int64_t i = 0; signs >> 63 != 0 && i < picks.count; ++i) {
-    PADDLE_ENFORCE(indices[i] >= 0 && indices[i] <= last,
-                   EnforceNotMet(picks.error->code,
-                                 Format("%s, which is %d, got %d at %d", picks.error->without_op(),
-                                        picks.length, indices[i], i)));
-  }
+  ParallelByTraffic(
+      context, picks.count, picks.count * kPickCostBytes, [&](int64_t begin, int64_t end) {
+        // The sign bit ends up set if any is below 0, above the last, or below the one before.
+        uint64_t signs = 0;
+        const auto check = [&](const auto& list) {
+          for (int64_t i = begin; i < end; ++i)
+            signs |= static_cast<uint64_t>(list[i]) | (static_cast<uint64_t>(last) - list[i]);
+          for (int64_t i = std::max<int64_t>(begin, 1); i < (picks.must_rise ? end : 0); ++i)
+            signs |= static_cast<uint64_t>(list[i]) - list[i - 1];
+        };
+        indices.is_wide != 0 && indices.stride == sizeof(int64_t)
+            ? check(reinterpret_cast<const int64_t*>(indices.first))
+            : check(indices);
+        for (int64_t i = begin; signs >> 63 != 0 && i < end; ++i) {
+          PADDLE_ENFORCE(picks.Allows(indices[i]) &&
+                             !(picks.must_rise && i > 0 && indices[i] < indices[i - 1]),
+                         EnforceNotMet(picks.error->code, Format("%s, which is %d, got %d at %d",
+                                                                 picks.error->without_op(),
+                                                                 picks.length, indices[i], i)));
+        }
+      });
 }
 
 namespace {
@@ -168,7 +174,7 @@ void GatherOnThreads(const CPUContext& context, const funcs::GatherJob& job) {
   const int64_t steps = job.loop.count();
   const int64_t traffic = steps * (2 * job.run + kPickCostBytes);
   const int64_t length = job.loop.inner().size;
-  if (job.loop.rank > 1 && length < kFewestPicksInLine && job.run < kCacheLine &&
+  if (job.loop.rank > 1 && length < kShortLine && job.run < kCacheLine &&
       job.loop.axes[job.loop.rank - 2].size > length) {
     const auto gather = PHI_FOR_ISA(context.isa(), GatherLines<Index>);
     return ParallelByTraffic(context, steps / length, traffic,
@@ -188,7 +194,7 @@ void GatherOnThreads(const CPUContext& context, const funcs::GatherJob& job) {
 namespace phi::inline v1::funcs {
 
 void RunGather(const CPUContext& context, const GatherJob& job) {
-  cpu::CheckPicks(job.picks);
+  cpu::CheckPicks(context, job.picks);
   job.picks.indices.is_wide != 0 ? cpu::GatherOnThreads<int64_t>(context, job)
                                  : cpu::GatherOnThreads<int32_t>(context, job);
 }

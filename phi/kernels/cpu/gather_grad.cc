@@ -33,21 +33,31 @@ void ScatterRows(const CPUContext& context, const PickedJob<T>& job) {
   const int64_t traffic =
       job.outer * ((count * width + slab) * sizeof(Total) + count * kPickCostBytes);
   ParallelByTraffic(context, job.outer, traffic, [&](int64_t begin, int64_t end) {
-    const std::shared_ptr<void> memory = DefaultCPUAllocator()->Allocate(slab * sizeof(Total));
+    // Small slabs are taken many at a time, with the loop over them innermost.
+    const int64_t most =
+        count * width < kShortLine
+            ? std::clamp<int64_t>(kMostTerms / std::max<int64_t>(slab, 1), 1, kShortLinesAtOnce)
+            : 1;
+    const std::shared_ptr<void> memory =
+        DefaultCPUAllocator()->Allocate(most * slab * sizeof(Total));
     auto* const totals = static_cast<Total*>(memory.get());
     const funcs::Indices indices = job.picks.indices;
-    for (int64_t outer = begin; outer < end; ++outer) {
-      std::fill_n(totals, slab, 0);
+    for (int64_t outer = begin; outer < end; outer += most) {
+      const int64_t slabs = std::min(most, end - outer);
+      std::fill_n(totals, slabs * slab, 0);
       const T* terms = job.terms + outer * count * width;
       const auto add = [&](int64_t to, int64_t from) {
         totals[to] += static_cast<Total>(static_cast<ComputeType<T>>(terms[from]));
       };
-      for (int64_t row = 0; width == 1 && row < count; ++row) add(indices[row], row);
-      for (int64_t row = 0; width > 1 && row < count; ++row) {
-        for (int64_t column = 0, first = indices[row] * width; column < width; ++column)
-          add(first + column, row * width + column);
+      const bool is_plain = width == 1 && slabs == 1;
+      for (int64_t row = 0; is_plain && row < count; ++row) add(indices[row], row);
+      for (int64_t row = 0; !is_plain && row < count; ++row) {
+        for (int64_t column = 0, first = indices[row] * width; column < width; ++column) {
+          for (int64_t i = 0; i < slabs; ++i)
+            add(i * slab + first + column, (i * count + row) * width + column);
+        }
       }
-      std::transform(totals, totals + slab, job.sums + outer * slab, [](Total total) {
+      std::transform(totals, totals + slabs * slab, job.sums + outer * slab, [](Total total) {
         if constexpr (std::is_integral_v<T>) return static_cast<T>(total);
         return static_cast<T>(static_cast<ComputeType<T>>(total));
       });
@@ -99,7 +109,7 @@ void SumSortedRows(const CPUContext& context, const PickedJob<T>& job) {
 
 void AddPickedRows(const CPUContext& context, const funcs::Picks& picks, const DenseTensor& terms,
                    int axis, const DenseTensor& sums) {
-  CheckPicks(picks);
+  CheckPicks(context, picks);
   const DDim& dims = terms.dims();
   const int64_t outer =
       std::reduce(dims.begin(), dims.begin() + axis, int64_t{1}, std::multiplies());

@@ -15,8 +15,6 @@ namespace {
 
 using funcs::Interleaving;
 
-constexpr int kFewestBlockRows = 8;
-
 // For two to four dense parts of one word each. The compiler turns it into shuffles.
 using Zipper = void (*)(std::byte* whole, std::byte* const* parts, int64_t rows);
 

@@ -2,6 +2,7 @@
 #include <memory>
 
 #include "phi/kernels/cpu/copy_plan.h"
+#include "phi/kernels/cpu/gather_grad.h"
 #include "phi/kernels/cpu/parallel.h"
 #include "phi/kernels/cpu/segment.h"
 #include "phi/kernels/cpu/segment_pieces.h"
@@ -171,17 +172,18 @@ void GatherRanges(const CPUContext& context, const funcs::SegmentJob& job,
 
 namespace phi::inline v1::funcs {
 
-void FindBoundaries(const CPUContext& /*context*/, const Indices& ids, int64_t rows,
-                    int64_t segments, const DataError& error, int64_t* boundaries) {
-  int64_t next = 0;
-  for (int64_t row = 0; row < rows; ++row) {
-    const int64_t id = ids[row];
-    PADDLE_ENFORCE(
-        id >= 0 && id >= next - 1 && id < segments,
-        EnforceNotMet(error.code, Format("%s, got %d at %d", error.without_op(), id, row)));
-    while (next <= id) boundaries[next++] = row;
-  }
-  std::fill(boundaries + next, boundaries + segments + 1, rows);
+void FindBoundaries(const CPUContext& context, const Indices& ids, int64_t rows, int64_t segments,
+                    const DataError& error, int64_t* boundaries) {
+  cpu::CheckPicks(context, {ids, rows, segments, &error, true});
+  cpu::ParallelByTraffic(context, rows, rows * 4 * cpu::kPickCostBytes,
+                         [&, ids](int64_t begin, int64_t end) {
+                           int64_t next = begin > 0 ? ids[begin - 1] + 1 : 0;
+                           for (int64_t row = begin; row < end; ++row) {
+                             for (const int64_t id = ids[row]; next <= id; ++next)
+                               boundaries[next] = row;
+                           }
+                         });
+  std::fill(boundaries + (rows > 0 ? ids[rows - 1] + 1 : 0), boundaries + segments + 1, rows);
 }
 
 }  // namespace phi::inline v1::funcs

@@ -36,6 +36,10 @@ inline constexpr int64_t kSelfPrefetchingBytes = 16 << 10;
 // A run this long is streamed straight to memory, without that buffer.
 inline constexpr int64_t kLongRunBytes = 1024;
 
+// Lines with fewer elements are taken column by column, so many lines at a time.
+inline constexpr int64_t kShortLine = 12;
+inline constexpr int64_t kShortLinesAtOnce = 128;
+
 // Words along one side of a transposition's tile: two buffers of it fit in L1.
 constexpr int64_t TileSide(int word) { return word == 1 ? 128 : word <= 4 ? 64 : 32; }
 // Below this a transposed source is in L1 anyway.
@@ -43,6 +47,7 @@ inline constexpr int64_t kMinTiledBytes = 16 << 10;
 
 // Rows that are joined or split together, in L1.
 inline constexpr int64_t kInterleavedBytes = 16 << 10;
+inline constexpr int kFewestBlockRows = 8;
 // A transposition with so few channels is one of those. Up to four are shuffled in registers.
 inline constexpr int kMostInterleavedChannels = 7;
 inline constexpr int kMostZippedParts = 4;
@@ -51,10 +56,7 @@ inline constexpr int64_t kFewestStreamedBytes = 512;
 // The most rows that a gather prefetches ahead, and what an index costs besides its row.
 inline constexpr int64_t kPickedAhead = 16;
 inline constexpr int64_t kPickCostBytes = 16;
-// Shorter lines of picks are taken column by column, so many lines at a time.
-inline constexpr int64_t kFewestPicksInLine = 12;
-inline constexpr int64_t kPickedLines = 128;
-// The same in a sum of picked rows. With 16, rows of 32 bytes take 40% longer.
+// The most rows that a sum prefetches ahead. With 16, rows of 32 bytes take a third longer.
 inline constexpr int64_t kSummedAhead = 64;
 // A gather's gradient sorts the indices if rows are this wide.
 inline constexpr int64_t kFewestSortedColumns = 8;

@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <cstring>
 #include <memory>
 
 #include "phi/kernels/cpu/gather_grad.h"
@@ -39,6 +40,8 @@ struct WeightedList {
   // If not null, takes the products of each pick's terms with its range's row of `partners`.
   T* dots = nullptr;
   Rows<T> partners = {};
+  // Places by which prefetches lead, or 0 if the rows are in cache.
+  int64_t ahead = 0;
 };
 
 template <typename T>
@@ -47,57 +50,99 @@ template <typename T>
                 std::min<int64_t>(count * sizeof(T), kPrefetchBytes));
 }
 
-// Heads are short, and a loop of unknown length would spend them on its set-up.
-template <int kLanes, typename T, typename C>
-[[gnu::always_inline]] inline void AddScaled(C* __restrict sums, const T* __restrict terms,
-                                             C weight, int64_t count) {
-  int64_t done = 0;
-  for (; done + kLanes <= count; done += kLanes) {
+template <typename T>
+[[gnu::always_inline]] inline void PrefetchAfter(const WeightedList<T>& list, int64_t place,
+                                                 const Places& places) {
+  const int64_t later = list.PickAt(std::min(place + list.ahead, list.count - 1));
+  Prefetch(list.terms[list.rows[later]] + places.column, places.columns);
+  if (list.order == nullptr) return;
+  // The number of a row is needed before the row can be prefetched.
+  __builtin_prefetch(list.rows.first +
+                     list.order[std::min(place + 2 * list.ahead, list.count - 1)] *
+                         list.rows.stride);
+  Prefetch(list.weights + later * list.heads, list.heads);
+  if (list.dots != nullptr) Prefetch(list.dots + later * list.heads, list.heads);
+}
+
+// The rows of a leaf's places, and their rows of weights.
+template <typename T>
+struct LeafRows {
+  const T* terms[kLeafRows];
+  const T* weights[kLeafRows];
+  int64_t count;
+};
+
+template <int kLanes, typename C, typename T>
+[[gnu::always_inline]] inline const C* Widen([[maybe_unused]] Isa isa, C* wide, const T* narrow) {
+#ifdef __x86_64__
+  if constexpr (std::is_same_v<T, float16> && kLanes >= 8) {
+    if (isa != Isa::kBaseline) {
+      HalfVector<kLanes>::Widen(wide, narrow);
+      return wide;
+    }
+  }
+#endif
 #pragma GCC unroll 1
-    for (int lane = 0; lane < kLanes; ++lane)
-      sums[done + lane] += weight * static_cast<C>(terms[done + lane]);
+  for (int lane = 0; lane < kLanes; ++lane) wide[lane] = static_cast<C>(narrow[lane]);
+  return wide;
+}
+
+// The sums of columns [begin, end) of one head, in ever narrower vectors.
+template <int kLanes, typename T, typename C>
+[[gnu::always_inline]] inline void WeighColumns([[maybe_unused]] Isa isa, const LeafRows<T>& rows,
+                                                int64_t head, int64_t begin, int64_t end, C* sums) {
+  using Vector [[gnu::vector_size(kLanes * sizeof(C))]] = C;
+  for (; begin + kLanes <= end; begin += kLanes, sums += kLanes) {
+    Vector total = {};
+    for (int64_t i = 0; i < rows.count; ++i) {
+      const T* const terms = rows.terms[i] + begin;
+      [[maybe_unused]] C wide[kLanes];
+      const void* source = terms;
+      if constexpr (!std::is_same_v<T, C>) source = Widen<kLanes>(isa, wide, terms);
+      Vector vector;
+      std::memcpy(&vector, source, sizeof(vector));
+      total += static_cast<C>(rows.weights[i][head]) * vector;
+    }
+    std::memcpy(sums, &total, sizeof(total));
   }
   if constexpr (kLanes > 1) {
-    if (done < count) AddScaled<kLanes / 4>(sums + done, terms + done, weight, count - done);
+    if (begin < end) WeighColumns<kLanes / 2>(isa, rows, head, begin, end, sums);
   }
 }
 
 template <typename T>
-[[gnu::always_inline]] inline void SumLeaf(Isa /*isa*/, const WeightedList<T>& given,
+[[gnu::always_inline]] inline void SumLeaf(Isa isa, const WeightedList<T>& list,
                                            const Places& given_places, ComputeType<T>* sums) {
-  using C = ComputeType<T>;
-  const WeightedList<T> list = given;
+  constexpr int kWidest = kCacheLine / sizeof(*sums);
   const Places places = given_places;
-  const int64_t ahead = PlacesAhead(places.columns * sizeof(T));
-  const int64_t first_head = places.column > 0 ? places.column / list.depth : 0;
-  const bool has_dots = list.dots != nullptr && places.column == 0;
-  std::fill_n(sums, places.columns, 0);
+  LeafRows<T> rows;
+  rows.count = places.end - places.begin;
   for (int64_t place = places.begin; place < places.end; ++place) {
-    // The number of a row is needed before the row can be prefetched.
-    __builtin_prefetch(list.rows.first +
-                       list.PickAt(std::min(place + 2 * ahead, list.count - 1)) * list.rows.stride);
-    const int64_t later = list.PickAt(std::min(place + ahead, list.count - 1));
-    Prefetch(list.terms[list.rows[later]] + places.column, places.columns);
-    Prefetch(list.weights + later * list.heads, list.heads);
-    if (has_dots) Prefetch(list.dots + later * list.heads, list.heads);
-
     const int64_t pick = list.PickAt(place);
-    const T* const terms = list.terms[list.rows[pick]];
-    const T* weight = list.weights + pick * list.heads + first_head;
-    int64_t end = (first_head + 1) * list.depth - places.column;
-    for (int64_t begin = 0; begin < places.columns; begin = end, end += list.depth) {
-      AddScaled<kFoldLanes>(sums + begin, terms + places.column + begin, static_cast<C>(*weight++),
-                            std::min(end, places.columns) - begin);
-    }
-    if (has_dots)
-      DotHeads(terms, list.partners[places.range], list.heads, list.depth,
-               list.dots + pick * list.heads);
+    rows.terms[place - places.begin] = list.terms[list.rows[pick]];
+    rows.weights[place - places.begin] = list.weights + pick * list.heads;
+    if (list.ahead > 0) PrefetchAfter(list, place, places);
   }
+  const int64_t end = places.column + places.columns;
+  for (int64_t column = places.column, head = column > 0 ? column / list.depth : 0; column < end;
+       ++head) {
+    const int64_t head_end = std::min((head + 1) * list.depth, end);
+    ComputeType<T>* const own = sums + (column - places.column);
+    isa == Isa::kAvx512 ? WeighColumns<kWidest>(isa, rows, head, column, head_end, own)
+                        : WeighColumns<kWidest / 2>(isa, rows, head, column, head_end, own);
+    column = head_end;
+  }
+  for (int64_t i = 0; list.dots != nullptr && places.column == 0 && i < rows.count; ++i)
+    DotHeads(rows.terms[i], list.partners[places.range], list.heads, list.depth,
+             list.dots + (rows.weights[i] - list.weights));
 }
 
 template <typename T>
-void SumList(const CPUContext& context, const WeightedList<T>& list, const funcs::Ranges& ranges,
+void SumList(const CPUContext& context, WeightedList<T> list, const funcs::Ranges& ranges,
              const DataError* error, const DenseTensor& results) {
+  const int64_t row_bytes = list.heads * list.depth * sizeof(T);
+  if (list.count * row_bytes > kCachedBytes)
+    list.ahead = PlacesAhead(std::min(row_bytes, kBlockBytes));
   const auto sum_leaf = Vectorized<&SumLeaf<T>>::For(context.isa());
   const auto leaf = [&](const Places& places, ComputeType<T>* sums) {
     sum_leaf(list, places, sums);
@@ -167,7 +212,7 @@ namespace phi::inline v1::funcs {
 
 template <typename T>
 void RunWeightedSum(const CPUContext& context, const WeightedJob& job, const DenseTensor& out) {
-  cpu::CheckPicks(job.picks);
+  cpu::CheckPicks(context, job.picks);
   cpu::SumList<T>(context,
                   {cpu::Rows<T>(job.x), job.picks.indices, job.weight.data<T>(), job.heads,
                    job.depth, job.picks.count},
@@ -178,7 +223,7 @@ template <typename T>
 void RunWeightedSumGrad(const CPUContext& context, const WeightedJob& job,
                         const DenseTensor& out_grad, const DenseTensor* x_grad,
                         const DenseTensor* weight_grad) {
-  cpu::CheckPicks(job.picks);
+  cpu::CheckPicks(context, job.picks);
   cpu::Differentiate<T>(context, job, out_grad, x_grad, weight_grad);
 }
 

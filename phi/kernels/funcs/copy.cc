@@ -48,6 +48,8 @@ template <typename Context>
 void CopyEntries(const Context& context, std::span<const EntryCopy> copies) {
   const Routing routing(context.route_probe());
   std::map<std::pair<int, int>, std::vector<EigenSlice>> batches;
+  constexpr int kHeldJobs = 64;
+  std::vector<CopyJob> others;
   for (const auto [destination, source] : copies) {
     if (destination->numel() == 0) continue;
     std::optional<EigenSlice> entry;
@@ -57,7 +59,9 @@ void CopyEntries(const Context& context, std::span<const EntryCopy> copies) {
           AsBatchEntry(context, CopyJob(*destination, source != nullptr ? *source : *destination));
     }
     if (!entry) {
-      source != nullptr ? Copy(context, *destination, *source) : Zero(context, *destination);
+      if (source == nullptr) Zero(context, *destination);
+      if (source != nullptr) others.emplace_back(*destination, *source);
+      if (std::ssize(others) == kHeldJobs) RunCopies(context, std::exchange(others, {}));
       continue;
     }
     if (source == nullptr) {
@@ -66,6 +70,7 @@ void CopyEntries(const Context& context, std::span<const EntryCopy> copies) {
     }
     batches[{entry->word, entry->rank}].push_back(*entry);
   }
+  RunCopies(context, others);
   for (const auto& [word_and_rank, entries] : batches) {
     routing.Record(copy_route::kEigenBatch, word_and_rank.second);
     RunEigen(context, entries);

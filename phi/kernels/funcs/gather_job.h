@@ -19,6 +19,8 @@ struct Picks {
   int64_t count;
   int64_t length;
   const DataError* error;
+  // For RunGather: an index below the one before it is bad too.
+  bool must_rise = false;
 };
 
 inline constexpr int kIndex = 2;

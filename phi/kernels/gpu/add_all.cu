@@ -1,8 +1,8 @@
 #include "phi/kernels/funcs/add_all.h"
 
 #include <algorithm>
-#include <vector>
 
+#include "phi/common/small_vector.h"
 #include "phi/kernels/funcs/cast.h"
 #include "phi/kernels/funcs/segment_job.h"
 #include "phi/kernels/gpu/launch.cuh"
@@ -10,9 +10,6 @@
 
 namespace phi::inline v1::gpu {
 namespace {
-
-// Up to here a thread's few terms do not pay for setting up the reduce engine.
-constexpr int kFewTerms = 16;
 
 // Every source is in rows of `run` elements, whose starts are `pitch` bytes apart.
 struct SourceRows {
@@ -129,7 +126,8 @@ void RunArraySum(const GPUContext& context, const ArraySum& job) {
 bool SumAsArrays(const GPUContext& context, const ReduceJob& job) {
   // The destination and the first term, and then every term's address.
   StridedLoop<2> kept;
-  std::vector<const std::byte*> terms = {job.loop.base[0]};
+  SmallVector<const std::byte*, gpu::kFewTerms> terms;
+  terms.push_back(job.loop.base[0]);
   for (int axis = 0; axis < job.loop.rank; ++axis) {
     const auto& [size, strides] = job.loop.axes[axis];
     if (strides[kTotals] != 0) {
@@ -151,9 +149,9 @@ bool SumAsArrays(const GPUContext& context, const ReduceJob& job) {
   const Routing routing(context.route_probe());
   if (!routing.Wants("arrays", true)) return false;
   routing.Record("arrays", kept.rank);
-  gpu::SumArrays(context, {job.dtype, kept.count(), job.loop.base[kTotals], terms},
-                 kept.rank == 2
-                     ? gpu::SourceRows{Divisor(kept.inner().size), kept.axes[0].stride[1]}
+  gpu::SumArrays(
+      context, {job.dtype, kept.count(), job.loop.base[kTotals], {terms.begin(), terms.end()}},
+      kept.rank == 2 ? gpu::SourceRows{Divisor(kept.inner().size), kept.axes[0].stride[1]}
                      : gpu::SourceRows{});
   return true;
 }

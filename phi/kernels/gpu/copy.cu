@@ -30,13 +30,21 @@ void RunWeave(const GPUContext& context, const gpu::Weave& weave) {
               weave.blocks(), weave);
 }
 
+// Copies that differ only in where they start.
+struct WalkStarts {
+  Divisor blocks_each;
+  std::array<std::byte*, 2> of[gpu::kFewParts];
+};
+
 // With no source, every word becomes `fill`.
 template <typename Word, int D>
 __global__ void __launch_bounds__(kBlockThreads)
-    WalkKernel(std::byte* destination, const std::byte* source, Word fill, uint32_t count,
+    WalkKernel(const __grid_constant__ WalkStarts starts, Word fill, uint32_t count,
                const __grid_constant__ IndexWalker<2> walker) {
   constexpr int kLoads = gpu::LoadsInFlight(sizeof(Word));
-  const uint32_t first = blockIdx.x * (kBlockThreads * kLoads) + threadIdx.x;
+  uint32_t block = blockIdx.x;
+  const auto [destination, source] = starts.of[starts.blocks_each.Split(block)];
+  const uint32_t first = block * (kBlockThreads * kLoads) + threadIdx.x;
   Word words[kLoads];
   int64_t targets[kLoads];
   PHI_UNROLL
@@ -52,15 +60,26 @@ __global__ void __launch_bounds__(kBlockThreads)
   }
 }
 
+// The loops have the same axes.
 template <typename Word>
-void RunWalk(const GPUContext& context, const StridedLoop<2>& loop, Word fill = {}) {
+void RunWalk(const GPUContext& context, std::span<const StridedLoop<2>> loops, Word fill = {}) {
+  const StridedLoop<2>& loop = loops[0];
   auto* kernel = WalkKernel<Word, kAnyRank>;
   if (loop.rank >= 1 && loop.rank <= kMaxSwitchedRank)
     PHI_RANK_SWITCH(loop.rank, D, kernel = WalkKernel<Word, D>);
-  gpu::Launch(context, kernel,
-              CeilDiv(loop.count(), int64_t{kBlockThreads} * gpu::LoadsInFlight(sizeof(Word))),
-              loop.base[kDst], loop.base[kSrc], fill, static_cast<uint32_t>(loop.count()),
-              IndexWalker<2>(loop));
+  const int64_t blocks =
+      CeilDiv(loop.count(), int64_t{kBlockThreads} * gpu::LoadsInFlight(sizeof(Word)));
+  WalkStarts starts = {Divisor(blocks), {}};
+  std::ranges::transform(loops, starts.of, &StridedLoop<2>::base);
+  gpu::Launch(context, kernel, blocks * std::ssize(loops), starts, fill,
+              static_cast<uint32_t>(loop.count()), IndexWalker<2>(loop));
+}
+
+bool HaveOneLayout(const CopyJob& a, const CopyJob& b) {
+  return a.run == b.run && a.loop.rank == b.loop.rank &&
+         std::equal(
+             a.loop.axes.begin(), a.loop.axes.begin() + a.loop.rank, b.loop.axes.begin(),
+             [](const auto& x, const auto& y) { return x.size == y.size && x.stride == y.stride; });
 }
 
 struct HostBytes {
@@ -97,9 +116,28 @@ void RunCopy(const GPUContext& context, const CopyJob& job) {
     } else {
       ZeroBytes(context, zeroed);
       if (plan.tiles) return gpu::Transpose(context, *plan.tiles);
-      PHI_WIDTH_SWITCH(piece.run, kWord, RunWalk<Word<kWord>>(context, piece.loop));
+      PHI_WIDTH_SWITCH(piece.run, kWord, RunWalk<Word<kWord>>(context, {&piece.loop, 1}));
     }
   });
+}
+
+void RunCopies(const GPUContext& context, std::span<const CopyJob> jobs) {
+  for (size_t count = 0; !jobs.empty(); jobs = jobs.subspan(count)) {
+    int word = jobs[0].WidestWord();
+    const bool is_small = jobs[0].bytes() / word <= gpu::kBatchEntryWords;
+    for (count = 1; is_small && count < std::min<size_t>(jobs.size(), gpu::kFewParts) &&
+                    HaveOneLayout(jobs[0], jobs[count]);
+         ++count)
+      word = std::min(word, jobs[count].WidestWord());
+    if (count == 1) {
+      RunCopy(context, jobs[0]);
+      continue;
+    }
+    std::array<StridedLoop<2>, gpu::kFewParts> loops;
+    for (size_t i = 0; i < count; ++i) loops[i] = jobs[i].InWords(word).loop;
+    Routing(context.route_probe()).Record(copy_route::kWalk, loops[0].rank);
+    PHI_WIDTH_SWITCH(word, kWord, RunWalk<Word<kWord>>(context, {loops.data(), count}));
+  }
 }
 
 void ZeroBytes(const GPUContext& context, ByteSpan memory) {
@@ -117,7 +155,7 @@ void RunFill(const GPUContext& context, const TensorView& destination, const voi
                  piece.base[kSrc] = nullptr;
                  PHI_WIDTH_SWITCH(word, kWord, Word<kWord> fill;
                                   std::memcpy(&fill, &repeated, kWord);
-                                  RunWalk(context, piece, fill));
+                                  RunWalk(context, {&piece, 1}, fill));
                });
 }
 

@@ -22,12 +22,15 @@ struct PickLaunch {
     return nullptr;
   }
   __device__ int64_t Index(const funcs::Offsets<3>& offsets) const {
-    return funcs::Indices{base[kIndex] + offsets.of[kIndex], 0, is_wide}[0];
+    const funcs::Indices near = {base[kIndex] + offsets.of[kIndex], rising.stride, rising.is_wide};
+    const int64_t index = near[0];
+    return rising.first != nullptr && near.first != rising.first && near[-1] > index ? -1 : index;
   }
 
   std::array<std::byte*, 3> base;
   uint32_t count;
-  int is_wide;
+  // All the indices; but `first` is null if they may fall.
+  funcs::Indices rising;
   uint64_t length;
   int64_t stride;
   // With every bit set, any float is NaN.
@@ -104,7 +107,8 @@ void RunGather(const GPUContext& context, const GatherJob& job) {
   const auto describe = [&](const StridedLoop<3>& piece) -> gpu::PickLaunch {
     return {piece.base,
             static_cast<uint32_t>(piece.count()),
-            job.picks.indices.is_wide,
+            {job.picks.must_rise ? job.picks.indices.first : nullptr, job.picks.indices.stride,
+             job.picks.indices.is_wide},
             static_cast<uint64_t>(job.picks.length),
             job.stride,
             job.has_nan ? ~0U : 0,

@@ -10,8 +10,8 @@
 namespace phi::inline v1::gpu {
 namespace {
 
-// A block holds up to kPickedLines lines of terms in shared memory. A thread sums one result of
-// each, and so finds its picks once for all of them. The warp shares a result that has many.
+// A block holds up to kShortLinesAtOnce lines of terms in shared memory. A thread sums one result
+// of each, and so finds its picks once for all of them. The warp shares a result that has many.
 template <typename T>
 __global__ void __launch_bounds__(kMaxBlockThreads)
     SumPickedColumnsKernel(const T* terms, T* sums, const int32_t* __restrict__ order,
@@ -29,12 +29,12 @@ __global__ void __launch_bounds__(kMaxBlockThreads)
   WaitForCopiesToShared();
   __syncthreads();
 
-  const auto add = [&](C(&totals)[kPickedLines], int begin, int end, int step) {
+  const auto add = [&](C(&totals)[kShortLinesAtOnce], int begin, int end, int step) {
 #pragma unroll 2
     for (int place = begin; place < end; place += step) {
       const int pick = order[place];
       PHI_UNROLL
-      for (int line = 0; line < kPickedLines; ++line) {
+      for (int line = 0; line < kShortLinesAtOnce; ++line) {
         if (line < lines) totals[line] += static_cast<C>(held[line * count + pick]);
       }
     }
@@ -44,21 +44,21 @@ __global__ void __launch_bounds__(kMaxBlockThreads)
     const int begin = boundaries[min(column, length)];
     const int end = boundaries[min(column + 1, length)];
     const bool is_long = end - begin > kWarpThreads;
-    C totals[kPickedLines] = {};
+    C totals[kShortLinesAtOnce] = {};
     if (!is_long) add(totals, begin, end, 1);
     for (uint32_t left = __ballot_sync(~0U, is_long); left != 0; left &= left - 1) {
       const int owner = __ffs(left) - 1;
-      C shares[kPickedLines] = {};
+      C shares[kShortLinesAtOnce] = {};
       add(shares, __shfl_sync(~0U, begin, owner) + lane, __shfl_sync(~0U, end, owner),
           kWarpThreads);
       PHI_UNROLL
-      for (int line = 0; line < kPickedLines; ++line) {
+      for (int line = 0; line < kShortLinesAtOnce; ++line) {
         const C total = CombineLanes<funcs::Sum<C>>(shares[line], kWarpThreads);
         if (lane == owner) totals[line] = total;
       }
     }
     PHI_UNROLL
-    for (int line = 0; line < kPickedLines; ++line) {
+    for (int line = 0; line < kShortLinesAtOnce; ++line) {
       if (line < lines && column < length)
         sums[int64_t{line} * length + column] = math::Convert<T>(totals[line]);
     }
@@ -85,7 +85,7 @@ bool SumPickedColumns(const GPUContext& context, const Picks& picks, const int32
     return false;
   routing.Record("columns", terms.dims().size());
   const auto lines_each = static_cast<int>(
-      std::min<int64_t>({gpu::kPickedLines, gpu::kStashBytes / line_bytes,
+      std::min<int64_t>({gpu::kShortLinesAtOnce, gpu::kStashBytes / line_bytes,
                          routing.act_large() ? 3 : CeilDiv(lines, blocks_wanted)}));
   const auto count = static_cast<int>(picks.count);
   const auto length = static_cast<int>(picks.length);

@@ -15,10 +15,6 @@ constexpr int kWarps = 4;
 // A warp lies over a rectangle in patches this wide.
 constexpr int kLanesAcross = 8;
 
-// Bounds the tile of one warp, and the warps to aim at for each multiprocessor.
-constexpr int kMostAveragedCells = 768;
-constexpr int kAveragingWarps = 32;
-
 // The part of a bin that lies in the tile, from the tile's corner.
 struct alignas(16) Piece {
   int first;

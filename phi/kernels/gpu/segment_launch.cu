@@ -38,9 +38,6 @@ struct Cut {
   int across;
 };
 
-// From here a thread takes several packs of a picked row: 11% faster at 1,024 columns.
-constexpr int kFewestWideColumns = 256;
-
 class Gatherer {
  public:
   Gatherer(const GPUContext& context, const funcs::SegmentJob& job, const SegmentKernels& kernels,

@@ -120,7 +120,7 @@ class SharedTile {
         first_(tile.first_row * width_),
         rows_(SharedMemory<T>() + first_ % kLanes),
         starts_(SharedMemory<uint16_t>(std::max(Steps::kInputs, 1) * launch.buffer_bytes)),
-        steps_{launch, program, {rows_, rows_ + launch.buffer_bytes / sizeof(T)}} {}
+        steps_{launch, program, {rows_, SharedMemory<T>(launch.buffer_bytes) + first_ % kLanes}} {}
 
   __device__ void Load() const {
     PHI_UNROLL

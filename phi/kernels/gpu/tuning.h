@@ -81,10 +81,12 @@ inline constexpr int64_t kMostCountedIndices = 1 << 17;
 inline constexpr int64_t kBandCostInIndices = 1 << 13;
 // A gradient along the last axis: the lines of a block, and the shortest line of results. With
 // half of kMaxBlockThreads, long lines are 10 to 40% slower.
-inline constexpr int kPickedLines = 4;
+inline constexpr int kShortLinesAtOnce = 4;
 inline constexpr int kFewestLineResults = 64;
 // The arrays that one launch adds up.
 inline constexpr int kSummedArrays = 128;
+// Up to here a thread's few terms do not pay for setting up the reduce engine.
+inline constexpr int kFewTerms = 16;
 
 // Elementwise ops.
 
@@ -148,6 +150,10 @@ inline constexpr int kRowsEachInEntry = 64;
 inline constexpr int kUnmarkedBytes = 4 << 20;
 // From here a thread takes several columns of rows that are not whole packs.
 inline constexpr int kFewestSpacedColumns = 32;
+// From here a thread takes several packs of a picked row: 11% faster at 1,024 columns.
+inline constexpr int kFewestWideColumns = 256;
+// One block reads so many ids in less than the time of a launch.
+inline constexpr int kMostIdsInBlock = 8 << 10;
 // Half as many cost up to 6%.
 inline constexpr int kSpreadTurns = 8;
 // Below so many packs of results, ranges take narrow strips: 20% faster for 16 long ones.
@@ -200,6 +206,10 @@ inline constexpr int kTileSumsBytes = 36 << 10;
 inline constexpr int64_t kFewestTileCells = 64;
 constexpr int ScatterBlocks(bool by_channel) { return by_channel ? 8 : 2; }
 inline constexpr int kTurnPatches = 2;
+// The gradient of averages: the most cells in a warp's tile, and the warps to aim at for each
+// multiprocessor.
+inline constexpr int kMostAveragedCells = 768;
+inline constexpr int kAveragingWarps = 32;
 // Below these, too many of a warp's threads would have no channel, or no bin.
 inline constexpr int kFewestLaneChannels = 8;
 inline constexpr int kFewestLaneBins = 16;
