@@ -29,6 +29,7 @@ JOBS = {
         detection_head.with_phi,
         detection_head.with_torch,
         reference=partial(detection_head.with_torch, roi_pool=_exact_roi_pool),
+        others={"phi, op by op": detection_head.op_by_op},
     ),
     "graph_attention": Job(
         "Graph attention",
@@ -37,6 +38,7 @@ JOBS = {
         graph_attention.make_inputs,
         graph_attention.with_phi,
         graph_attention.with_torch,
+        others={"phi, op by op": graph_attention.op_by_op},
     ),
     "pyramid_pooling": Job(
         "Pyramid pooling",

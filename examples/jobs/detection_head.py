@@ -4,12 +4,14 @@ python -m examples.jobs.detection_head --boxes 500
 """
 
 from dataclasses import dataclass
+from typing import Any
 
 import torch
 import torchvision
 from torch import Tensor
 from torch.nn import functional
 
+import phi_kernels as pk
 import phi_kernels.torch as pt
 from examples.jobs.boxes import random_boxes
 from examples.jobs.training import Function, Inputs, compare
@@ -29,7 +31,45 @@ class Sizes:
     classes: int = 20
 
 
+class _Loss(torch.autograd.Function):  # type: ignore[misc]
+    """From the two streams' logits. As one node of autograd, it costs the host least."""
+
+    @staticmethod
+    def forward(ctx: Any, logits: Tensor, labels: Tensor) -> Any:
+        which_class, which_box = logits.chunk(2, dim=1)
+        by_class, by_box = pk.softmax(which_class, 1), pk.softmax(which_box, 0)
+        present = pk.sum(pk.multiply(by_class, by_box), 0)
+        # The chance of the label, negated where that is 0.
+        chance = pk.subtract(pk.clip(present, MARGIN, 1 - MARGIN), pk.scale(labels, -1, 1))
+        ctx.save_for_backward(by_class, by_box, present, chance)
+        return pk.scale(pk.mean(pk.log(pk.abs(chance))), -1)
+
+    @staticmethod
+    def backward(ctx: Any, loss_grad: Tensor) -> tuple[Tensor, None]:
+        by_class, by_box, present, chance = ctx.saved_tensors
+        chance_grad = pk.divide(pk.scale(loss_grad, -1 / len(chance)), chance)
+        present_grad = pk.clip_grad(present, chance_grad, MARGIN, 1 - MARGIN)
+        class_grad, box_grad = pk.multiply_grad(by_class, by_box, present_grad.expand_as(by_box))
+        logits_grad = by_box.new_empty(len(by_box), 2 * len(present))
+        halves = logits_grad.chunk(2, dim=1)
+        pk.softmax_grad(by_class, class_grad, 1, x_grad=halves[0])
+        pk.softmax_grad(by_box, box_grad, 0, x_grad=halves[1])
+        return logits_grad, None
+
+
 def with_phi(
+    features: Tensor,
+    boxes: Tensor,
+    objectness: Tensor,
+    weight: Tensor,
+    labels: Tensor,
+    linear: Function = functional.linear,
+) -> Tensor:
+    pooled, _ = pt.roi_pool(features, boxes, None, BINS, BINS, 1 / STRIDE, scores=objectness)
+    return _Loss.apply(linear(pooled.flatten(1), weight), labels)
+
+
+def op_by_op(
     features: Tensor,
     boxes: Tensor,
     objectness: Tensor,
@@ -76,4 +116,4 @@ def make_inputs(sizes: Sizes, device: str) -> Inputs:
 
 
 if __name__ == "__main__":
-    compare(Sizes(), make_inputs, torch=with_torch, phi=with_phi)
+    compare(Sizes(), make_inputs, torch=with_torch, op_by_op=op_by_op, phi=with_phi)

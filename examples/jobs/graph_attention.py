@@ -4,12 +4,13 @@ python -m examples.jobs.graph_attention --nodes 20000 --edges 150000
 """
 
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import torch
 from torch import Tensor
 from torch.nn import functional
 
+import phi_kernels as pk
 import phi_kernels.torch as pt
 from examples.jobs.training import Function, Inputs, compare
 
@@ -48,7 +49,60 @@ def project(
     return values, linear(features, as_source), linear(features, as_target)
 
 
+class _AttendAndPool(torch.autograd.Function):  # type: ignore[misc]
+    """All that lies between the matrix products. As one node of autograd, it costs the host least."""
+
+    @staticmethod
+    def forward(
+        ctx: Any, batch: Batch, values: Tensor, as_source: Tensor, as_target: Tensor, bias: Tensor
+    ) -> Any:
+        sources, boundaries = batch.sources, batch.edge_boundaries
+        scores = pk.add_leaky_relu(
+            pk.gather(as_source, sources),
+            pk.segment_broadcast(as_target, boundaries, len(sources)),
+            SLOPE,
+        )
+        shares = pk.segment_softmax(scores, boundaries)
+        hidden = pk.weighted_gather_sum(values, shares, sources, boundaries).flatten(1)
+        pk.add_leaky_relu(hidden, bias, SLOPE, out=hidden)
+        ctx.batch = batch
+        ctx.save_for_backward(values, as_source, bias, scores, shares, hidden)
+        return pk.reduce_slice_mean(hidden, batch.node_boundaries)
+
+    @staticmethod
+    def backward(ctx: Any, pooled_grad: Tensor) -> tuple[Tensor | None, ...]:
+        values, per_node, bias, scores, shares, hidden = ctx.saved_tensors
+        sources, boundaries = ctx.batch.sources, ctx.batch.edge_boundaries
+        # Where only an input's shape is read, any tensor of that shape stands in.
+        grad = pk.reduce_slice_mean_grad(
+            hidden, ctx.batch.node_boundaries, pooled_grad, pooled_grad
+        )
+        _, bias_grad = pk.add_leaky_relu_grad(hidden, bias, hidden, grad, SLOPE, x_grad=grad)
+        values_grad, grad = pk.weighted_gather_sum_grad(
+            values, shares, sources, boundaries, grad.view_as(values)
+        )
+        grad = pk.segment_softmax_grad(boundaries, shares, grad)
+        pk.add_leaky_relu_grad(scores, scores, scores, grad, SLOPE, x_grad=grad, y_grad=False)
+        source_grad = pk.gather_grad(per_node, sources, grad)
+        target_grad = pk.segment_broadcast_grad(per_node, boundaries, grad)
+        return None, values_grad, source_grad, target_grad, bias_grad
+
+
 def with_phi(
+    batch: Batch,
+    features: Tensor,
+    weight: Tensor,
+    attention: Tensor,
+    bias: Tensor,
+    classifier: Tensor,
+    labels: Tensor,
+    linear: Function = functional.linear,
+) -> Tensor:
+    pooled = _AttendAndPool.apply(batch, *project(features, weight, attention, linear), bias)
+    return functional.cross_entropy(linear(pooled, classifier), labels)
+
+
+def op_by_op(
     batch: Batch,
     features: Tensor,
     weight: Tensor,
@@ -134,4 +188,4 @@ def make_inputs(sizes: Sizes, device: str) -> Inputs:
 
 
 if __name__ == "__main__":
-    compare(Sizes(), make_inputs, torch=with_torch, phi=with_phi)
+    compare(Sizes(), make_inputs, torch=with_torch, op_by_op=op_by_op, phi=with_phi)

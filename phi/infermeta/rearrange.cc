@@ -91,7 +91,7 @@ void TransposeGradInferMeta(const MetaTensor& out_grad, const std::vector<int>& 
 
 void FlipInferMeta(const MetaTensor& x, const std::vector<int>& axis, MetaTensor* out) {
   AxisMask("axis", axis, x.dims().size());
-  out->set_meta(InOrder(HasChannelsLast(x), x.dtype(), x.dims()));
+  out->set_meta(Like(x));
 }
 
 void ExpandInferMeta(const MetaTensor& x, const IntArray& shape, MetaTensor* out) {

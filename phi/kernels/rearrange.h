@@ -6,6 +6,7 @@
 #include "phi/infermeta/axes.h"
 #include "phi/infermeta/rearrange.h"
 #include "phi/kernels/funcs/accumulate.h"
+#include "phi/kernels/funcs/cast.h"
 #include "phi/kernels/funcs/copy.h"
 
 // The ops that reorder, broadcast or pad one tensor. Each is a copy between views.
@@ -48,6 +49,10 @@ PHI_SAME_BODY(FlipGrad, Flip)
 
 template <typename Context>
 void Expand(const Context& dev_ctx, const DenseTensor& x, DenseTensor* out) {
+  // The elementwise engine repeats a source of a few elements several times as fast.
+  constexpr int64_t kFewElements = 16;
+  if (x.numel() > 1 && x.numel() <= kFewElements && funcs::IsCastable(x.dtype()))
+    return funcs::Cast(dev_ctx, *out, x);
   funcs::Copy(dev_ctx, *out, funcs::TensorView(x).BroadcastTo(out->dims()));
 }
 

@@ -37,8 +37,11 @@ def test_gradients_match_float64(job, device):
     inputs, out_grad = small_problem(job, device)
     expected = step(job.reference or job.eager, in_float64(inputs), out_grad.double())
     assert all(tensor.count_nonzero() > 0 for tensor in expected)
-    assert relative_error(step(job.ours, inputs, out_grad), expected) < 1e-5
-    assert relative_error(step(job.ours, in_float64(inputs), out_grad.double()), expected) < 1e-12
+    for version in (job.ours, *job.others.values()):
+        assert relative_error(step(version, inputs, out_grad), expected) < 1e-5
+        assert (
+            relative_error(step(version, in_float64(inputs), out_grad.double()), expected) < 1e-12
+        )
 
 
 @each_job

@@ -32,8 +32,27 @@ namespace {
   }
 }
 
+// In whole vectors, so the last may pass the end.
+template <int kWidth, int kVectorBytes>
+[[gnu::always_inline]] inline void RepeatElement(std::byte* array, const std::byte* element,
+                                                 int64_t bytes) {
+  if constexpr (kWidth == funcs::kMaxWordBytes) {
+    funcs::Word<kWidth> word;
+    std::memcpy(&word, element, kWidth);
+    for (int64_t done = 0; done < bytes; done += kWidth) std::memcpy(array + done, &word, kWidth);
+  } else {
+    using Lane = std::conditional_t<kWidth == 8, uint64_t, funcs::Word<kWidth>>;
+    using Vector [[gnu::vector_size(kVectorBytes)]] = Lane;
+    Lane lane;
+    std::memcpy(&lane, element, kWidth);
+    const Vector copies = Vector{} + lane;
+    for (int64_t done = 0; done < bytes; done += kVectorBytes)
+      std::memcpy(array + done, &copies, kVectorBytes);
+  }
+}
+
 template <int kWidth, bool kStores>
-[[gnu::always_inline]] inline void MoveLines(Isa /*isa*/, std::byte* block, const Lines& given) {
+[[gnu::always_inline]] inline void MoveLines(Isa isa, std::byte* block, const Lines& given) {
   const Lines lines = given;
   const auto each_line = [&](const auto& move) PHI_INLINE_LAMBDA {
     for (int64_t line = 0; line < lines.count; ++line)
@@ -49,10 +68,10 @@ template <int kWidth, bool kStores>
   };
   if (!kStores && lines.step == 0) {
     return each_line([&](std::byte* array, const std::byte* line) PHI_INLINE_LAMBDA {
-      std::conditional_t<kWidth == 8, uint64_t, funcs::Word<kWidth>> copies[kCacheLine / kWidth];
-      for (auto& copy : copies) std::memcpy(&copy, line, kWidth);
-      for (int64_t done = 0; done < lines.length * kWidth; done += kCacheLine)
-        std::memcpy(array + done, copies, kCacheLine);
+      const int64_t bytes = lines.length * kWidth;
+      isa == Isa::kAvx512 ? RepeatElement<kWidth, 64>(array, line, bytes)
+      : isa == Isa::kAvx2 ? RepeatElement<kWidth, 32>(array, line, bytes)
+                          : RepeatElement<kWidth, 16>(array, line, bytes);
     });
   }
   if (!kStores && lines.step == kWidth && lines.line_step == 0 && lines.count > 1)

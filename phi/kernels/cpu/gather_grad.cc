@@ -21,12 +21,22 @@ struct PickedJob {
   int64_t width;
 };
 
+// A sum of doubles with the error of its additions, which stands in for a wider type.
+struct LongSum {
+  LongSum(double value = 0) : sum(value) {}
+  void operator+=(const LongSum& term) { funcs::AddCompensated(sum, lost, term.sum); }
+  explicit operator double() const { return sum + lost; }
+
+  double sum;
+  double lost = 0;
+};
+
 // Rows too narrow for vectors are added where they fall, in a type so wide that the order does not
 // matter.
 template <typename T>
 void ScatterRows(const CPUContext& context, const PickedJob<T>& job) {
   using Total = std::conditional_t<std::is_integral_v<T>, uint64_t,
-                                   std::conditional_t<sizeof(T) == 8, long double, double>>;
+                                   std::conditional_t<sizeof(T) == 8, LongSum, double>>;
   const int64_t width = job.width;
   const int64_t count = job.picks.count;
   const int64_t slab = job.picks.length * width;
@@ -44,7 +54,7 @@ void ScatterRows(const CPUContext& context, const PickedJob<T>& job) {
     const funcs::Indices indices = job.picks.indices;
     for (int64_t outer = begin; outer < end; outer += most) {
       const int64_t slabs = std::min(most, end - outer);
-      std::fill_n(totals, slabs * slab, 0);
+      std::fill_n(totals, slabs * slab, Total{0});
       const T* terms = job.terms + outer * count * width;
       const auto add = [&](int64_t to, int64_t from) {
         totals[to] += static_cast<Total>(static_cast<ComputeType<T>>(terms[from]));
@@ -58,7 +68,6 @@ void ScatterRows(const CPUContext& context, const PickedJob<T>& job) {
         }
       }
       std::transform(totals, totals + slabs * slab, job.sums + outer * slab, [](Total total) {
-        if constexpr (std::is_integral_v<T>) return static_cast<T>(total);
         return static_cast<T>(static_cast<ComputeType<T>>(total));
       });
     }

@@ -111,10 +111,8 @@ struct ReducerLoops {
   static constexpr bool kIsSum = std::is_same_v<Reducer, funcs::Sum<C>>;
   static constexpr bool kIsCompound = sizeof(Total) > sizeof(C);
 
-  // Elements from one output's total to the next one's, from its terms to the next one's, and
-  // between its own terms.
+  // From one output's terms to the next one's, and between its own.
   struct Strides {
-    int64_t total;
     int64_t output;
     int64_t term;
   };
@@ -127,10 +125,7 @@ struct ReducerLoops {
                                                    const TermShape& shape) {
     const int64_t columns = shape.columns;
     if (columns < kFoldLanes && shape.slabs > columns && !(kIsSum && shape.rows >= 4)) {
-      for (int64_t column = 0; column < columns; ++column)
-        AbsorbAcross(totals + column, terms + column, {columns, shape.rows * columns, columns},
-                     shape.slabs, shape);
-      return;
+      return AbsorbNarrowSlabs(totals, terms, shape);
     }
     for (int64_t slab = 0; slab < shape.slabs; ++slab, totals += columns) {
       TermShape rest = shape;
@@ -138,21 +133,37 @@ struct ReducerLoops {
         for (; rest.rows >= 4; rest.rows -= 4, terms += 4 * shape.pitch)
           AbsorbFourRows(totals, terms, columns, shape.pitch);
       }
-      AbsorbAcross(totals, terms, {1, 1, shape.pitch}, columns, rest);
+      AbsorbAcross(totals, terms, {1, shape.pitch}, columns, rest);
       terms += rest.rows * shape.pitch;
     }
+  }
+
+  // Vectors run across slabs, a column at a time, with that column's totals side by side.
+  [[gnu::always_inline]] static void AbsorbNarrowSlabs(Total* totals, const C* terms,
+                                                       const TermShape& shape) {
+    constexpr int kChunk = 128;
+    const int64_t columns = shape.columns;
+    const int64_t slab = shape.rows * columns;
+    ForEachChunk<kChunk>(shape.slabs, [&](int64_t begin, int64_t end) PHI_INLINE_LAMBDA {
+      for (int64_t column = 0; column < columns; ++column) {
+        Total own[kChunk];
+        for (int64_t i = begin; i < end; ++i) own[i - begin] = totals[i * columns + column];
+        AbsorbAcross(own, terms + begin * slab + column, {slab, columns}, end - begin, shape);
+        for (int64_t i = begin; i < end; ++i) totals[i * columns + column] = own[i - begin];
+      }
+    });
   }
 
   [[gnu::always_inline]] static void AbsorbShortRows(Total* totals, const C* terms,
                                                      const TermShape& shape) {
     // With a known length, the compiler loads whole vectors and sorts them out by shuffles.
     if constexpr (kIsSum) {
-      if (shape.rows == 2) return AbsorbEach<2>(totals, 1, terms, 2, shape.slabs);
-      if (shape.rows == 3) return AbsorbEach<3>(totals, 1, terms, 3, shape.slabs);
-      if (shape.rows == 4) return AbsorbEach<4>(totals, 1, terms, 4, shape.slabs);
+      if (shape.rows == 2) return AbsorbEach<2>(totals, terms, 2, shape.slabs);
+      if (shape.rows == 3) return AbsorbEach<3>(totals, terms, 3, shape.slabs);
+      if (shape.rows == 4) return AbsorbEach<4>(totals, terms, 4, shape.slabs);
     }
     if (kIsSum || shape.slabs == 1) return AbsorbOneByOne(totals, terms, shape);
-    AbsorbAcross(totals, terms, {1, shape.rows, 1}, shape.slabs, shape);
+    AbsorbAcross(totals, terms, {shape.rows, 1}, shape.slabs, shape);
   }
 
   // Vectors run across `count` outputs, each of which takes shape.rows terms in order.
@@ -162,7 +173,7 @@ struct ReducerLoops {
       if (shape.rows > 1) return FindExtremes(totals, terms, strides, count, shape);
     }
     for (int64_t row = 0; row < shape.rows; ++row)
-      AbsorbEach<1>(totals, strides.total, terms + row * strides.term, strides.output, count,
+      AbsorbEach<1>(totals, terms + row * strides.term, strides.output, count,
                     shape.position + row);
   }
 
@@ -174,7 +185,7 @@ struct ReducerLoops {
       C best[kChunk];
       int32_t rows[kChunk];
       for (int64_t i = 0; i < end - begin; ++i) {
-        best[i] = totals[(begin + i) * strides.total].best;
+        best[i] = totals[begin + i].best;
         rows[i] = -1;
       }
       for (int32_t row = 0; row < shape.rows; ++row) {
@@ -186,7 +197,7 @@ struct ReducerLoops {
         }
       }
       for (int64_t i = 0; i < end - begin; ++i) {
-        Total& total = totals[(begin + i) * strides.total];
+        Total& total = totals[begin + i];
         const int64_t moved = (shape.position + rows[i] - total.position) & ~int64_t{rows[i] >> 31};
         total = {best[i], total.position + moved};
       }
@@ -236,18 +247,18 @@ struct ReducerLoops {
 
   // Total i takes kRun terms from terms[i * stride].
   template <int kRun>
-  [[gnu::always_inline]] static void AbsorbEach(Total* __restrict totals, int64_t total_stride,
-                                                const C* __restrict terms, int64_t stride,
-                                                int64_t count, int64_t position = 0) {
+  [[gnu::always_inline]] static void AbsorbEach(Total* __restrict totals, const C* __restrict terms,
+                                                int64_t stride, int64_t count,
+                                                int64_t position = 0) {
     constexpr int kChunk = kChunkBytes / sizeof(C) / (kRun > 2 ? 4 : kRun);
     ForEachChunk<kChunk>(count, [&](int64_t begin, int64_t end) PHI_INLINE_LAMBDA {
       PrefetchAhead<kChunk * kRun>(terms + begin * stride);
       PHI_NO_DEPENDENCE
       for (int64_t i = begin; i < end; ++i) {
-        Total total = totals[i * total_stride];
+        Total total = totals[i];
 #pragma GCC unroll 4
         for (int k = 0; k < kRun; ++k) total = Append(total, terms[i * stride + k], position + k);
-        totals[i * total_stride] = total;
+        totals[i] = total;
       }
     });
   }

@@ -21,8 +21,11 @@ void Cast(const Context& context, const DenseTensor& destination, const DenseTen
     return CopyUnlessInPlace(context, destination, source);
   OperandLoop loop = LoopOver(destination.dims(), {&destination}, {&source});
   FollowOutput(loop, 0);
-  VisitDataType(destination.dtype(), [&]<typename To>(std::type_identity<To>) {
-    VisitDataType(source.dtype(), [&]<typename From>(std::type_identity<From>) {
+  // Within a dtype, narrow elements move as integers, which keeps their bits and saves converting.
+  const bool is_move = source.dtype() == destination.dtype() && SizeOf(source.dtype()) <= 2;
+  const DataType bits = SizeOf(source.dtype()) == 1 ? DataType::UINT8 : DataType::INT16;
+  VisitDataType(is_move ? bits : destination.dtype(), [&]<typename To>(std::type_identity<To>) {
+    VisitDataType(is_move ? bits : source.dtype(), [&]<typename From>(std::type_identity<From>) {
       if constexpr (kIsCastable<To> && kIsCastable<From>)
         RunMap(context, loop, CastFunctor<To, From>{});
     });

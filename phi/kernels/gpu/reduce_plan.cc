@@ -197,9 +197,10 @@ ReducePlan PlanReduce(const funcs::ReduceShape& shape, const ReduceTraits& trait
   const int64_t slab = shape.terms() * shape.kept;
   const bool fits = (shape.lines == 1 || shape.length == 1) && shape.folded == 1 &&
                     slab * traits.term_bytes + shape.kept * traits.total_bytes <= kSlabsBytes;
-  // Rows of whole packs need no shared memory to be read well.
+  // Rows of whole packs need no shared memory to be read well. Large totals take long to
+  // combine across a block of the columns route.
   const bool is_short = shape.is_columns()
-                            ? slab <= kMaxColumnsSlab
+                            ? slab <= kMaxColumnsSlab * (traits.total_bytes > 8 ? 4 : 1)
                             : slab < kMaxSlabPacks * traits.lanes &&
                                   (slab % traits.lanes != 0 ||
                                    slab < (traits.spreads ? kLinePacks : 2) * traits.lanes);

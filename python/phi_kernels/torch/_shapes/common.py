@@ -34,7 +34,7 @@ def in_order_of(x: Tensor, shape: Shape) -> Tensor:
     return in_order(has_channels_last(x), x, shape)
 
 
-def like_in_order(x: Tensor, *_: object) -> Tensor:
+def like_features(x: Tensor, *_: object) -> Tensor:
     return in_order_of(x, x.shape)
 
 

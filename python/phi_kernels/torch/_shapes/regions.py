@@ -10,7 +10,7 @@ from phi_kernels.torch._shapes.common import (
     given_or_dynamic,
     in_order_of,
     like,
-    like_in_order,
+    like_features,
 )
 
 
@@ -25,7 +25,7 @@ def _pool_with_arg_max(*args: Any) -> tuple[Tensor, Tensor]:
 
 def _pool_grad(x: Tensor, *others: Any) -> tuple[Tensor, Tensor | None]:
     scores = others[-1]
-    return like_in_order(x), None if scores is None else like(scores)
+    return like_features(x), None if scores is None else like(scores)
 
 
 def _psroi_pool(
@@ -39,8 +39,8 @@ RULES: Rules = {
     "RoiAlign": _pool,
     "RoiPool": _pool_with_arg_max,
     "PsroiPool": _psroi_pool,
-    "PsroiPoolGrad": like_in_order,
+    "PsroiPoolGrad": like_features,
     "MultilevelRoiAlign": lambda levels, *others: _pool(levels[0], *others),
-    "MultilevelRoiAlignGrad": lambda levels, *_: [like_in_order(level) for level in levels],
+    "MultilevelRoiAlignGrad": lambda levels, *_: [like_features(level) for level in levels],
     "Nms": lambda x, threshold, size: x.new_empty([given_or_dynamic(size)], dtype=torch.int64),
 }
