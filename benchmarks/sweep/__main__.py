@@ -73,10 +73,10 @@ def _sweep(arguments: argparse.Namespace) -> report.Sweep:
 def main() -> None:
     arguments = _parse_arguments()
     sweep = report.Sweep.load(arguments.load) if arguments.load else _sweep(arguments)
-    text = report.text(sweep, arguments.worst)
-    print(f"Microseconds a call.\n\n{text}")
     if arguments.save:
         sweep.save(arguments.save)
+    text = report.text(sweep, arguments.worst)
+    print(f"Microseconds a call.\n\n{text}")
     if arguments.publish:
         replace_section(PAGE, arguments.publish, text)
 

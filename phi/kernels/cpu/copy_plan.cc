@@ -89,7 +89,9 @@ CopyPlan PlanCopy(const CopyJob& job, const funcs::Routing& routing) {
   CopyPlan plan;
   plan.route = route::kWalk;
   plan.traffic = read + written;
-  plan.stream = sequential && ShouldStream(plan.traffic, routing);
+  // A source that is repeated takes its room in the cache once.
+  plan.stream =
+      sequential && ShouldStream(written + std::min(read, job.Extent(kSrc).size()), routing);
 
   if (routing.Wants(route::kTile, bytes >= kMinTiledBytes)) {
     plan.tiles = funcs::AsTransposition(job);
