@@ -59,7 +59,7 @@ class Draw:
         return self.random.random() < probability
 
     def log_uniform(self, low: float, high: float) -> int:
-        return round(low * (max(high, low) / low) ** self.random.random())
+        return round(low * math.pow(max(high, low) / low, self.random.random()))
 
     def elements(self, dtypes: Sequence[str]) -> int:
         """Also chooses the dtype."""

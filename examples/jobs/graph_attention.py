@@ -50,7 +50,7 @@ def project(
 
 
 class _AttendAndPool(torch.autograd.Function):  # type: ignore[misc]
-    """All that lies between the matrix products. As one node of autograd, it costs the host least."""
+    """All between the matrix products. As one node of autograd, it costs the host least."""
 
     @staticmethod
     def forward(
