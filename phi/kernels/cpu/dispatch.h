@@ -8,6 +8,8 @@
 #else
 #define HWY_COMPILE_ONLY_STATIC
 #endif
+// Its assertions call that library, and would be on in unoptimised and sanitised builds.
+#define HWY_IS_DEBUG_BUILD 0
 
 #include <hwy/detect_targets.h>
 
