@@ -99,8 +99,10 @@ void CPUContext::ForkJoin(int64_t count, int64_t grain, const void* body,
       const int64_t index = (home + visited) % threads;
       // Looking first leaves a finished share's cache line where it is.
       std::atomic<int64_t>& next = shares[index].taken;
-      for (int64_t taken = 0; next < pieces_each && (taken = next++) < pieces_each;)
-        run_piece((index * pieces_each + taken) * piece);
+      while (next < pieces_each) {
+        const int64_t taken = next++;
+        if (taken < pieces_each) run_piece((index * pieces_each + taken) * piece);
+      }
     }
   };
   pool.Run(
