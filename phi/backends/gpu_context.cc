@@ -149,6 +149,13 @@ void GPUContext::Wait() const {
 void GPUContext::ThrowPendingError() const {
   const std::atomic_ref<const DataError*> word(*status_word_);
   if (word.load(std::memory_order_relaxed) == nullptr) return;
+  // The call that met it may still be running, and would report it a second time.
+  const DeviceGuard guard(pool_.device);
+  const RelaxedCapture relaxed;
+  cudaStreamCaptureStatus capture = cudaStreamCaptureStatusNone;
+  PADDLE_ENFORCE_GPU_SUCCESS(cudaStreamIsCapturing(stream(), &capture));
+  if (capture == cudaStreamCaptureStatusNone)
+    PADDLE_ENFORCE_GPU_SUCCESS(cudaStreamSynchronize(stream()));
   if (const DataError* error = word.exchange(nullptr)) {
     PADDLE_THROW(EnforceNotMet(
         error->code, Format("%s (in an earlier call on %s)", error->message, GetPlace())));

@@ -2,6 +2,7 @@
 #include <cuda_runtime.h>
 
 #include "phi/core/kernel_registry.h"
+#include "phi/kernels/divide_kernel.h"
 #include "tests/harness/kernel_test.h"
 #include "tests/harness/slice_reference.h"
 
@@ -21,6 +22,13 @@ void CheckedRootKernel(const Context& dev_ctx, const phi::DenseTensor& x, phi::D
   out->Resize(x.dims());
   CheckedRoot<<<1, x.numel(), 0, dev_ctx.stream()>>>(x.data<T>(), dev_ctx.template Alloc<T>(out),
                                                      dev_ctx.ErrorFlag(kNegative));
+}
+
+__global__ void RaiseTwice(phi::DataErrorFlag flag) {
+  flag.Raise();
+  __threadfence_system();
+  for (int i = 0; i < 20; ++i) __nanosleep(1000000);
+  flag.Raise();
 }
 
 __global__ void FillLate(int32_t* data) {
@@ -71,6 +79,39 @@ TEST_P(GpuContext, BadDataIsThrownByTheNextCallOnThatContextOnly) {
   EXPECT_REFUSED(api::slice(context(), out, {}, {}, {}), OUT_OF_RANGE,
                  "checked_root: x must not be negative");
   EXPECT_NO_THROW(context().Wait());
+}
+
+TEST_P(GpuContext, BadDataIsThrownOnceThoughItsKernelIsStillRunning) {
+  const GPUContext side(GPUPlace(), side_);
+  outside::RaiseTwice<<<1, 1, 0, side_>>>(side.ErrorFlag(outside::kNegative));
+  const auto keep_calling = [&] {
+    while (cudaStreamQuery(side_) == cudaErrorNotReady) side.ThrowPendingError();
+    side.ThrowPendingError();
+  };
+  EXPECT_REFUSED(keep_calling(), OUT_OF_RANGE, "x must not be negative");
+  EXPECT_NO_THROW(side.Wait());
+}
+
+TEST_P(GpuContext, BadDataInAReplayedGraphIsThrownAndTheNextReplayIsRight) {
+  const GPUContext side(GPUPlace(), side_);
+  DenseTensor divisor = Tensor<int32_t>({1}, {0});
+  DenseTensor out = Tensor<int32_t>({1}, {7});
+  const DenseTensor six = Tensor<int32_t>({1}, {6});
+  cudaGraph_t graph = nullptr;
+  cudaGraphExec_t replay = nullptr;
+  ASSERT_EQ(cudaStreamBeginCapture(side_, cudaStreamCaptureModeGlobal), cudaSuccess);
+  DivideKernel<int32_t>(side, six, divisor, &out);
+  ASSERT_EQ(cudaStreamEndCapture(side_, &graph), cudaSuccess);
+  ASSERT_EQ(cudaGraphInstantiate(&replay, graph), cudaSuccess);
+
+  ASSERT_EQ(cudaGraphLaunch(replay, side_), cudaSuccess);
+  EXPECT_REFUSED(side.Wait(), INVALID_ARGUMENT, "divide");
+  side.Memcpy(divisor.data(), six.data(), sizeof(int32_t));
+  ASSERT_EQ(cudaGraphLaunch(replay, side_), cudaSuccess);
+  side.Wait();
+  EXPECT_EQ(Read(out), Array::Of<int32_t>({1}, {1}));
+  cudaGraphExecDestroy(replay);
+  cudaGraphDestroy(graph);
 }
 
 TEST_P(GpuContext, KernelsQueueOnTheCallersStreamWithoutWaiting) {
