@@ -1,0 +1,1 @@
+"""Random calls of every op, compared across devices and with NumPy references."""
