@@ -35,4 +35,14 @@ void EmitTorch(const std::vector<Op>& ops, Files* files);
 // docs/ops.md
 void EmitReference(const std::vector<Op>& ops, Files* files);
 
+inline Files EmitAll(const std::vector<Op>& ops, const std::string& pack) {
+  Files files;
+  for (const auto emit :
+       {EmitKernelHeaders, EmitKernelSources, EmitFormulas, EmitPython, EmitTorch, EmitReference})
+    emit(ops, &files);
+  EmitApi(ops, pack, &files);
+  EmitPack(ops, pack, &files);
+  return files;
+}
+
 }  // namespace phi_codegen

@@ -7,12 +7,12 @@
 #include <cwchar>
 #include <locale>
 
+#include "codegen/expansion.h"
 #include "codegen/scanner.h"
 
 namespace phi_codegen {
 namespace {
 
-// With these an alias, which repeats its text for free, cannot make the work large.
 constexpr size_t kMaxEntries = 4096;
 constexpr size_t kMaxScalarBytes = 8192;
 constexpr size_t kMaxNames = 256;
@@ -44,7 +44,9 @@ std::vector<YAML::Node> LoadEntries(const SourceFile& file) {
   std::vector<YAML::Node> documents;
   try {
     // With a line end after it, yaml-cpp lets an unclosed quote swallow the rest of the file.
-    documents = YAML::LoadAll(file.text().substr(0, file.text().find_last_not_of(" \t\n") + 1));
+    const std::string yaml = file.text().substr(0, file.text().find_last_not_of(" \t\n") + 1);
+    ExpectBoundedExpansion(file, yaml);
+    documents = YAML::LoadAll(yaml);
   } catch (const YAML::DeepRecursion& error) {
     file.Fail(PositionOf(file, error.mark), "the YAML is nested too deeply");
   } catch (const YAML::Exception& error) {

@@ -11,7 +11,6 @@
 namespace phi_codegen {
 namespace {
 
-constexpr size_t kMaxFileBytes = size_t{4} << 20;
 constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
 
 size_t EditDistance(std::string_view a, std::string_view b) {
@@ -31,11 +30,11 @@ size_t EditDistance(std::string_view a, std::string_view b) {
 }  // namespace
 
 SourceFile::SourceFile(const std::string& path)
-    : path_(path), text_(kMaxFileBytes + 1, '\0'), line_starts_{0} {
+    : path_(path), text_(kMaxBytes + 1, '\0'), line_starts_{0} {
   std::ifstream file(path, std::ios::binary);
   file.read(text_.data(), static_cast<std::streamsize>(text_.size()));
   text_.resize(file.gcount());
-  if (text_.size() > kMaxFileBytes) Fail(0, "the file must be at most 4 MiB");
+  if (text_.size() > kMaxBytes) Fail(0, "the file must be at most 4 MiB");
   if (!file.eof()) Fail(0, "the file cannot be read");
   if (text_.starts_with(kByteOrderMark)) text_.erase(0, kByteOrderMark.size());
 

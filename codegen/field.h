@@ -18,6 +18,8 @@ class SpecError : public std::runtime_error {
 // A spec file's text, with LF line ends and no byte order mark.
 class SourceFile {
  public:
+  static constexpr size_t kMaxBytes = 4 << 20;
+
   explicit SourceFile(const std::string& path);
 
   const std::string& text() const { return text_; }

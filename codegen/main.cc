@@ -77,13 +77,7 @@ void Generate(const Options& options) {
   const SourceFile source(options.spec);
   std::vector<Op> ops = ReadSpec(source);
   if (!options.only.empty()) KeepOnly(options.only, options.spec, &ops);
-  Files files;
-  for (const auto emit :
-       {EmitKernelHeaders, EmitKernelSources, EmitFormulas, EmitPython, EmitTorch, EmitReference})
-    emit(ops, &files);
-  EmitApi(ops, options.pack, &files);
-  EmitPack(ops, options.pack, &files);
-  WriteFiles(options.folder, files);
+  WriteFiles(options.folder, EmitAll(ops, options.pack));
 }
 
 }  // namespace

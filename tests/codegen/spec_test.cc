@@ -44,7 +44,7 @@ class Codegen : public testing::Test {
   // Returns the message, which is empty on success.
   std::string Run(std::string_view spec, const std::string& options = "") {
     std::ofstream(folder_ / "ops.yaml", std::ios::binary) << spec;
-    const std::string command = "cd '" + folder_.string() + "' && '" +
+    const std::string command = "ulimit -v 1000000 && cd '" + folder_.string() + "' && '" +
                                 fs::absolute(PHI_CODEGEN).string() + "' ops.yaml out " + options +
                                 " 2> message";
     const int status = std::system(command.c_str());
@@ -133,6 +133,25 @@ TEST_F(Codegen, AFaultGetsItsPlaceCauseAndNearestMatch) {
     EXPECT_THAT(Run(spec), HasSubstr(message));
     EXPECT_EQ(Output(), before);
   }
+}
+
+TEST_F(Codegen, AliasesWorkButCannotMakeTheFileVast) {
+  const std::string second = Replaced("shift", "roll");
+  ASSERT_EQ(Run(std::string(kClean) + second), "");
+  const auto written_out = Output();
+  ASSERT_EQ(Run(Replaced("floating", "&d floating") + Replaced("floating", "*d", second)), "");
+  EXPECT_EQ(Output(), written_out);
+
+  std::string doubling = "- &a0 [x]\n";
+  std::string repeating = std::string(kClean) + "  doc: &d " + std::string(8000, 'x') + "\n";
+  for (int i = 1; i < 1000; ++i) {
+    const std::string last = "*a" + std::to_string(i - 1);
+    doubling.append("- &a").append(std::to_string(i)).append(Replaced("A", last, " [A, A]\n"));
+    repeating += Replaced("shift", "op" + std::to_string(i)) + "  doc: *d\n";
+  }
+  for (const std::string& spec : {doubling, repeating})
+    EXPECT_THAT(Run(spec), HasSubstr("with its aliases written out, the file must have at most"));
+  EXPECT_THAT(Run("- &a [*a]"), HasSubstr("1:7: error: an alias must not lie inside"));
 }
 
 TEST_F(Codegen, ASelectionKeepsGradientsAndTheKernelsThatAreCalled) {
