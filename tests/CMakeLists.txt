@@ -1,16 +1,24 @@
 phi_require_googletest()
 include(GoogleTest)
 
-file(GLOB sources CONFIGURE_DEPENDS harness/*.cc core/*.cc engines/*.cc kernels/*.cc codegen/*.cc)
+file(GLOB harness CONFIGURE_DEPENDS harness/*.cc)
+add_library(phi_harness OBJECT ${harness})
+target_link_libraries(phi_harness PUBLIC phi::phi phi_warnings GTest::gmock GTest::gtest_main)
+# Tests spend their time in the library, and compile three times faster like this.
+target_compile_options(phi_harness PUBLIC $<$<COMPILE_LANGUAGE:CXX>:-O1>)
+
+file(GLOB sources CONFIGURE_DEPENDS core/*.cc engines/*.cc kernels/*.cc codegen/*.cc)
 if(PHI_WITH_CUDA)
   file(GLOB cuda_sources CONFIGURE_DEPENDS core/*.cu)
 endif()
 add_executable(phi_tests ${sources} ${cuda_sources})
-target_link_libraries(phi_tests PRIVATE phi::phi phi_warnings GTest::gmock GTest::gtest_main)
+target_link_libraries(phi_tests PRIVATE phi_harness)
 target_compile_definitions(phi_tests PRIVATE PHI_CODEGEN="${PHI_CODEGEN}")
-# Tests spend their time in the library, and compile three times faster like this.
-target_compile_options(phi_tests PRIVATE $<$<COMPILE_LANGUAGE:CXX>:-O1>)
 gtest_discover_tests(phi_tests DISCOVERY_MODE PRE_TEST NO_PRETTY_VALUES)
+
+# It takes 10 GB, so ctest leaves it out.
+add_executable(phi_huge_tests huge/huge_test.cc)
+target_link_libraries(phi_huge_tests PRIVATE phi_harness)
 
 phi_add_ops(sample_ops SPEC codegen/sample/ops.yaml)
 target_link_libraries(sample_ops PRIVATE phi_warnings)
