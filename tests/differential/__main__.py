@@ -2,10 +2,9 @@
 
 import argparse
 import collections
+import faulthandler
 import multiprocessing
 import sys
-from concurrent.futures import ProcessPoolExecutor
-from functools import partial
 
 from tests.differential.case import Case
 from tests.differential.hosts import hosts_on
@@ -25,6 +24,20 @@ def run(seed, devices, numbers):
     return counts
 
 
+def run_share(seed, devices, numbers, current):
+    """Keeps the case's number in `current`, where it outlives a crash, and -1 at the end."""
+
+    def noted():
+        for current.value in numbers:
+            yield current.value
+        current.value = -1
+
+    faulthandler.enable()
+    counts = run(seed, devices, noted())
+    print(f"{numbers}: {dict(counts)}", flush=True)
+    sys.exit(counts["failed"] > 0)
+
+
 def main():
     parser = argparse.ArgumentParser(prog="python -m tests.differential")
     parser.add_argument("--seed", type=int, default=0)
@@ -35,13 +48,18 @@ def main():
     options = parser.parse_args()
     numbers = range(options.first, options.first + options.cases)
     each = -(-len(numbers) // options.processes)
-    shares = [numbers[first : first + each] for first in range(0, len(numbers), each)]
-    work = partial(run, options.seed, ["cpu", "cuda"] if options.gpu else ["cpu"])
-    # An executor, unlike a pool, notices a process that crashes.
-    with ProcessPoolExecutor(len(shares), multiprocessing.get_context("fork")) as processes:
-        counts = sum(processes.map(work, shares), collections.Counter())
-    print(dict(counts))
-    sys.exit(counts["failed"] > 0)
+    devices = ["cpu", "cuda"] if options.gpu else ["cpu"]
+    context, started = multiprocessing.get_context("fork"), []
+    for first in range(0, len(numbers), each):
+        current = context.RawValue("q", numbers[first])
+        args = (options.seed, devices, numbers[first : first + each], current)
+        started.append((context.Process(target=run_share, args=args), current))
+        started[-1][0].start()
+    for process, current in started:
+        process.join()
+        if current.value >= 0:
+            print(f"--seed {options.seed} --first {current.value}: exit code {process.exitcode}")
+    sys.exit(any(process.exitcode for process, _ in started))
 
 
 if __name__ == "__main__":

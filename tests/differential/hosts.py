@@ -83,7 +83,7 @@ class Torch:
 
     def read(self, array):
         array = self.torch.as_tensor(array)
-        phi_kernels.wait(array)
+        phi_kernels.wait(array.flatten())
         dtype = str(array.dtype).removeprefix("torch.")
         values = (array.float() if dtype == "bfloat16" else array).cpu().numpy()
         return Tensor(rounded(values, dtype), dtype)

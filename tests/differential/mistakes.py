@@ -5,7 +5,8 @@ import numpy as np
 from tests.differential.draw import Tensor
 from tests.differential.spec import COMPUTABLE
 
-NUMBERS = (-(2**63), -(2**44) - 1, -13, -2, -1, 0, 1, 2, 13, 2**62, 2**63 - 1, 0.5, float("nan"))
+# As sizes, the large ones fit no address space, so that no system promises the memory.
+NUMBERS = (-(2**63), -(2**55) - 1, -13, -2, -1, 0, 1, 2, 13, 2**62, 2**63 - 1, 0.5, float("nan"))
 
 
 def _spoiled_tensor(draw, tensor):
