@@ -66,14 +66,15 @@ class Draw:
         return self.random.randint(low, high)
 
     def shape(self, lowest_rank=0, may_be_empty=True):
-        rank = max(self.random.choice((0, 1, 1, 2, 2, 2, 3, 3, 3, 4, 4, 5, 6, 8, 11)), lowest_rank)
+        rank = max(self.random.choice((0, 1, 1, 2, 2, 2, 3, 3, 3, 4, 4, 5, 6, 8, 10)), lowest_rank)
         sizes = []
         for _ in range(rank):
             room = self.most // math.prod(sizes)
             sizes.append(self.random.choice([n for n in LENGTHS if n <= room]))
         self.random.shuffle(sizes)
         if sizes and may_be_empty and self.chance(0.04):
-            sizes[self.random.randrange(rank)] = 0
+            # The others keep their sizes, which may add up to rows of any width.
+            sizes.insert(self.random.randrange(rank), 0)
         return tuple(sizes)
 
     def broadcast(self, shape):

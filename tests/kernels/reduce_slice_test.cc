@@ -106,6 +106,20 @@ TEST_P(ReduceSlice, ANegativeStartIsAnErrorAndTheContextLivesOn) {
             Array::Of<float>({1}, {6}));
 }
 
+TEST_P(ReduceSlice, NoRowsAreReadFromAnEmptyTensorWithNoMemory) {
+  const DenseTensor boundaries = Tensor<int32_t>({2}, {0, 1});
+  for (const int64_t width : {1, 64, 1088, 70000}) {
+    const DenseTensor data = DenseTensor::Borrow(
+        static_cast<void*>(nullptr), {DataType::FLOAT32, {0, width}}, context().GetPlace());
+    const auto filled = [&](float value) {
+      return Array::Of({1, width}, std::vector<float>(width, value));
+    };
+    EXPECT_EQ(Read(api::reduce_slice_sum(context(), data, boundaries)), filled(0));
+    EXPECT_EQ(Read(api::reduce_slice_prod(context(), data, boundaries)), filled(1));
+    EXPECT_EQ(Read(api::reduce_slice_max(context(), data, boundaries)), filled(-INFINITY));
+  }
+}
+
 TEST_P(ReduceSlice, RefusesBadArguments) {
   const DenseTensor data = Tensor<float>({3}, {1, 2, 3});
   const DenseTensor ends = Ints({2}, {0, 3});

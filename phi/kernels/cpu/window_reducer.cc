@@ -35,6 +35,7 @@ void WindowReducer::GatherSlabs(int64_t start, TermShape shape, std::byte* total
 
 void WindowReducer::GatherLeaf(const Window& window, std::byte* totals) {
   program_.clear(totals, window.columns);
+  if (window.rows == 0) return;
   if (run_ > block_ && window.columns > 1) {
     return program_.absorb(totals, Terms(window.start, 1),
                            {1, window.rows, window.columns, window.position, window.pitch});
