@@ -4,7 +4,6 @@ import argparse
 import os
 import re
 import sys
-from pathlib import Path
 
 import torch
 
@@ -12,17 +11,13 @@ from benchmarks.jobs import measure, report
 from benchmarks.jobs.catalog import JOBS
 from benchmarks.jobs.program import Program
 from benchmarks.race import timing
+from benchmarks.race.options import parser_for
 
 
 def _parse_arguments() -> argparse.Namespace:
-    parser = argparse.ArgumentParser(prog="python -m benchmarks.jobs")
-    parser.add_argument(
-        "--device", choices=["cpu", "cuda"], default="cuda" if torch.cuda.is_available() else "cpu"
-    )
+    parser = parser_for("jobs")
     parser.add_argument("--only", default="", help=f"a regular expression for {', '.join(JOBS)}")
     parser.add_argument("--peers", nargs="*", choices=measure.PEERS, default=measure.PEERS)
-    parser.add_argument("--save", type=Path, help="write the results to this JSON file")
-    parser.add_argument("--load", type=Path, help="read saved results, and measure nothing")
     parser.add_argument(
         "--publish", action="store_true", help="rewrite this device's table in the docs"
     )

@@ -6,9 +6,6 @@ import os
 import re
 import sys
 from collections.abc import Callable
-from pathlib import Path
-
-import torch
 
 from benchmarks.race import (
     calls,
@@ -22,6 +19,7 @@ from benchmarks.race import (
     timing,
 )
 from benchmarks.race.case import Case, Sizes
+from benchmarks.race.options import parser_for
 
 
 def _core(sizes: Sizes) -> list[Case]:
@@ -42,18 +40,13 @@ SUITES: dict[str, Callable[[Sizes], list[Case]]] = {
 
 def _parse_arguments() -> argparse.Namespace:
     installed = [peer for peer in timing.PEERS if peer != "jax" or importlib.util.find_spec("jax")]
-    parser = argparse.ArgumentParser(prog="python -m benchmarks.race")
+    parser = parser_for("race")
     parser.add_argument("suite", choices=SUITES)
-    parser.add_argument(
-        "--device", choices=["cpu", "cuda"], default="cuda" if torch.cuda.is_available() else "cpu"
-    )
     parser.add_argument("--only", default="", help="a regular expression for 'family case'")
     parser.add_argument(
         "--peers", nargs="+", choices=installed, default=installed, help="eager always runs"
     )
     parser.add_argument("--seed", type=int, help="draw fresh sizes from this seed")
-    parser.add_argument("--save", type=Path, help="write the results to this JSON file")
-    parser.add_argument("--load", type=Path, help="read saved results, and measure nothing")
     parser.add_argument(
         "--publish", action="store_true", help="rewrite this run's part of the docs"
     )

@@ -4,11 +4,11 @@ import argparse
 import random
 import re
 import sys
-from pathlib import Path
 
 import torch
 
 from benchmarks.race import timing
+from benchmarks.race.options import parser_for
 from benchmarks.race.report import PAGE, replace_section
 from benchmarks.sweep import report
 from benchmarks.sweep.cases import FUNCTIONS, draw_case
@@ -19,11 +19,8 @@ SLOW_MICROSECONDS = 20_000
 
 
 def _parse_arguments() -> argparse.Namespace:
-    parser = argparse.ArgumentParser(prog="python -m benchmarks.sweep")
+    parser = parser_for("sweep")
     parser.add_argument("--seed", type=int, default=0)
-    parser.add_argument(
-        "--device", choices=["cpu", "cuda"], default="cuda" if torch.cuda.is_available() else "cpu"
-    )
     parser.add_argument("--cases", type=int, default=300)
     parser.add_argument("--numbers", type=int, nargs="+", help="only these cases of the draw")
     parser.add_argument("--only", default="", help="a regular expression for the ops to draw")
@@ -31,8 +28,6 @@ def _parse_arguments() -> argparse.Namespace:
         "--bytes", type=float, nargs=2, default=[1e3, 1e9], help="the range of the main tensor"
     )
     parser.add_argument("--worst", type=int, default=20, help="how many cases to list")
-    parser.add_argument("--save", type=Path, help="write the results to this JSON file")
-    parser.add_argument("--load", type=Path, help="read saved results, and measure nothing")
     parser.add_argument("--publish", metavar="NAME", help="rewrite this section of the docs")
     return parser.parse_args()
 

@@ -1,0 +1,16 @@
+"""The command-line options that every benchmark has."""
+
+import argparse
+from pathlib import Path
+
+import torch
+
+
+def parser_for(program: str) -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(prog=f"python -m benchmarks.{program}")
+    parser.add_argument(
+        "--device", choices=["cpu", "cuda"], default="cuda" if torch.cuda.is_available() else "cpu"
+    )
+    parser.add_argument("--save", type=Path, help="write the results to this JSON file")
+    parser.add_argument("--load", type=Path, help="read saved results, and measure nothing")
+    return parser
