@@ -57,6 +57,11 @@ class _Loss(torch.autograd.Function):  # type: ignore[misc]
         return logits_grad, None
 
 
+def _box_features(features: Tensor, boxes: Tensor, objectness: Tensor) -> Tensor:
+    pooled, _ = pt.roi_pool(features, boxes, None, BINS, BINS, 1 / STRIDE, scores=objectness)
+    return pooled.flatten(1)
+
+
 def with_phi(
     features: Tensor,
     boxes: Tensor,
@@ -65,8 +70,7 @@ def with_phi(
     labels: Tensor,
     linear: Function = functional.linear,
 ) -> Tensor:
-    pooled, _ = pt.roi_pool(features, boxes, None, BINS, BINS, 1 / STRIDE, scores=objectness)
-    return _Loss.apply(linear(pooled.flatten(1), weight), labels)
+    return _Loss.apply(linear(_box_features(features, boxes, objectness), weight), labels)
 
 
 def op_by_op(
@@ -77,8 +81,8 @@ def op_by_op(
     labels: Tensor,
     linear: Function = functional.linear,
 ) -> Tensor:
-    pooled, _ = pt.roi_pool(features, boxes, None, BINS, BINS, 1 / STRIDE, scores=objectness)
-    which_class, which_box = pt.split_with_num(linear(pooled.flatten(1), weight), 2, axis=1)
+    logits = linear(_box_features(features, boxes, objectness), weight)
+    which_class, which_box = pt.split_with_num(logits, 2, axis=1)
     box_scores = pt.multiply(pt.softmax(which_class, 1), pt.softmax(which_box, 0))
     present = pt.clip(pt.sum(box_scores, 0), MARGIN, 1 - MARGIN)
     # `present` where the label is 0, and 1 - present where it is 1.
