@@ -1,15 +1,12 @@
 #pragma once
 
-#include <map>
 #include <string>
 #include <vector>
 
+#include "codegen/files.h"
 #include "codegen/spec.h"
 
 namespace phi_codegen {
-
-// Contents by path, relative to the output folder.
-using Files = std::map<std::string, std::string>;
 
 // The library's own ops.
 inline constexpr const char* kBuiltinPack = "builtin";

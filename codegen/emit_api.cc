@@ -43,8 +43,7 @@ std::string Passed(const Op& op, const Arg& arg) {
 }
 
 std::string Promotion(const Op& op) {
-  const std::string names =
-      Join(op.args, ", ", [](const Arg& arg) { return arg.promoted ? arg.name : ""; });
+  const std::string names = PromotedArgs(op);
   if (names.empty()) return "";
   return fmt::format(
       "  const TensorOrNumber operands_[] = {{{}}};\n"

@@ -43,8 +43,7 @@ std::string Shapes(const Op& op) {
   std::string inputs;
   for (int index = 0; index < op.input_count && !IsReduced(op, index); ++index) {
     const std::string& name = op.args[index].name;
-    inputs += fmt::format("{{\"{0}\", {0}, {1}}}, ", name,
-                          std::ranges::count(op.formula->bool_inputs, name) > 0);
+    inputs += fmt::format("{{\"{0}\", {0}, {1}}}, ", name, op.formula->IsBoolInput(name));
   }
   return fmt::format("  const Broadcast broadcast_({{{}}}, {});\n{}", inputs, BroadcastAxis(op),
                      op.formula->reduction != nullptr

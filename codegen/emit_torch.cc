@@ -135,8 +135,7 @@ std::string Converted(const Arg& arg) {
 
 std::string Functions(const Op& op) {
   const std::string& name = op.name.text();
-  const std::string promoted =
-      Join(op.args, ", ", [](const Arg& arg) { return arg.promoted ? arg.name : ""; });
+  const std::string promoted = PromotedArgs(op);
   std::string code = fmt::format("\n\n{}\n    {}\n", Signature(op, name), Quoted(op.doc));
   if (!promoted.empty()) code += fmt::format("    [{0}] = _arguments.promote({0})\n", promoted);
   const std::string target = fmt::format("_CALLS[\"{}\"]", name);

@@ -69,7 +69,7 @@ class Meter : public YAML::EventHandler {
     total_.bytes += size.bytes;
     if (total_.values > kMaxValues || total_.bytes > SourceFile::kMaxBytes) {
       Fail(mark, fmt::format("with its aliases written out, the file must have at most {} values "
-                             "and 4 MiB",
+                             "and 1 MiB",
                              kMaxValues));
     }
   }

@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "codegen/field.h"
+#include "codegen/source_file.h"
 
 namespace phi_codegen {
 

@@ -1,38 +1,13 @@
 #pragma once
 
 #include <cstddef>
-#include <stdexcept>
 #include <string>
 #include <string_view>
 #include <utility>
 #include <vector>
+#include "codegen/source_file.h"
 
 namespace phi_codegen {
-
-// what() is "file:line:column: error: cause".
-class SpecError : public std::runtime_error {
- public:
-  using std::runtime_error::runtime_error;
-};
-
-// A spec file's text, with LF line ends and no byte order mark.
-class SourceFile {
- public:
-  static constexpr size_t kMaxBytes = 4 << 20;
-
-  explicit SourceFile(const std::string& path);
-
-  const std::string& text() const { return text_; }
-  // `line` and `column` count from 0.
-  size_t PositionOf(int line, int column) const;
-  int LineOf(size_t position) const;
-  [[noreturn]] void Fail(size_t position, std::string_view cause) const;
-
- private:
-  std::string path_;
-  std::string text_;
-  std::vector<size_t> line_starts_;
-};
 
 // A YAML scalar, or a part of one, that knows where in the file it stands.
 class Field {

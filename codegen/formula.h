@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "codegen/entry.h"
+#include <algorithm>
 #include "codegen/expression.h"
 #include "codegen/spec.h"
 
@@ -21,6 +21,10 @@ struct Reduction {
 
 // What an op computes for one element.
 struct Formula {
+  bool IsBoolInput(const std::string& name) const {
+    return std::ranges::count(bool_inputs, name) > 0;
+  }
+
   // The generated functor. An op and its _raw form share one.
   std::string functor;
   Graph graph;
@@ -50,10 +54,19 @@ struct Formula {
   std::string requirement_text;
 };
 
+// Adds a variable for each of the op's arguments.
+Scope DeclareArgs(const Op& op, const Field& place, Formula* formula);
+
+// A gradient or a term is a number, even if its formula is a comparison.
+NodeId AsNumber(NodeId node, const Field& place, Graph* graph);
+
+// Finds what the results need, given the node that each argument supplies, and completes the op.
+void Finish(Formula formula, const Scope& supplied, const Field& place, Op* op);
+
+// Names and parameter lists for an op that has no entry of its own.
+void NameAfter(const Op& base, const std::string& suffix, Op* op);
+
 // Whether `axis` says where lower-rank inputs line up: an int that the formula does not use.
 bool LinesUpAtAxis(const Op& op);
-
-// Gives `op` its formula, and returns it followed by the ops that the entry implies.
-std::vector<Op> ExpandFormula(const Entry& entry, Op op);
 
 }  // namespace phi_codegen

@@ -1,11 +1,10 @@
 #include "codegen/selection.h"
 
 #include <algorithm>
-#include <fstream>
-#include <iterator>
 #include <set>
 #include <stdexcept>
 
+#include "codegen/files.h"
 #include "codegen/spelling.h"
 
 namespace phi_codegen {
@@ -22,8 +21,7 @@ void KeepOnly(std::vector<std::string> names, const std::filesystem::path& spec,
       throw std::runtime_error(fmt::format("{}: error: there is no op '{}'", spec.string(), name));
     if (!op->backward.empty()) names.push_back(op->backward.text());
     // A kernel that calls another includes its header.
-    std::ifstream file(spec.parent_path() / op->source);
-    const std::string source(std::istreambuf_iterator<char>(file), {});
+    const std::string source = ReadIfPresent(spec.parent_path() / op->source);
     for (const Op& other : *ops) {
       if (source.find(KernelHeaderPath(other)) != std::string::npos)
         names.push_back(other.name.text());

@@ -8,7 +8,7 @@
 
 #include "codegen/entry.h"
 #include "codegen/escape.h"
-#include "codegen/formula.h"
+#include "codegen/formula_entry.h"
 #include "codegen/signature.h"
 
 namespace phi_codegen {

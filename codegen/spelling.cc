@@ -50,6 +50,10 @@ std::string KernelArgs(const Op& op) {
   return CommaList({Join(op.args, ", ", name), Join(op.outputs, ", ", name)});
 }
 
+std::string PromotedArgs(const Op& op) {
+  return Join(op.args, ", ", [](const Arg& arg) { return arg.promoted ? arg.name : ""; });
+}
+
 std::string KernelHeaderPath(const Op& op) {
   return fmt::format("phi/kernels/{}_kernel.h", op.kernel);
 }

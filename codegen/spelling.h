@@ -38,6 +38,9 @@ std::string CppType(const Arg& arg);
 std::string KernelParams(const Op& op, const std::string& arg_prefix = "");
 std::string KernelParamTypes(const Op& op);
 std::string KernelArgs(const Op& op);
+// The names of the inputs that go through a promotion together.
+std::string PromotedArgs(const Op& op);
+
 std::string KernelHeaderPath(const Op& op);
 
 // Index of the first of the last arguments, all of which may be left out.

@@ -53,8 +53,6 @@ std::map<std::string, std::vector<std::string>> DataTypeGroups() {
 
 }  // namespace
 
-const ArgType& TensorType() { return kArgTypes[0]; }
-
 const ArgType& ReadArgType(Scanner& scanner) {
   const Field name = scanner.ExpectName("a type");
   std::string spelling = name.text();

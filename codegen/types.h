@@ -45,9 +45,10 @@ struct ArgType {
 };
 
 const ArgType& ReadArgType(Scanner& scanner);
-const ArgType& TensorType();
 
 struct DataType {
+  bool is_floating() const { return name.find("float") != std::string_view::npos; }
+
   std::string_view enumerator;
   std::string_view cpp;
   std::string_view name;

@@ -20,11 +20,12 @@ constexpr std::string_view kClean =
     "  output: Tensor(out)\n"
     "  dtypes: floating\n";
 
-std::string Replaced(std::string_view from, std::string_view to,
-                     std::string text = std::string(kClean)) {
-  for (size_t at = text.find(from); at != std::string::npos; at = text.find(from, at + to.size()))
-    text.replace(at, from.size(), to);
-  return text;
+std::string Replaced(std::string_view from, std::string_view to, std::string_view text = kClean) {
+  std::string replaced;
+  for (size_t at = 0; (at = text.find(from)) != std::string::npos;
+       text.remove_prefix(at + from.size()))
+    replaced.append(text.substr(0, at)).append(to);
+  return replaced.append(text);
 }
 
 class Codegen : public testing::Test {
@@ -44,7 +45,7 @@ class Codegen : public testing::Test {
   // Returns the message, which is empty on success.
   std::string Run(std::string_view spec, const std::string& options = "") {
     std::ofstream(folder_ / "ops.yaml", std::ios::binary) << spec;
-    const std::string command = "ulimit -v 1000000 && cd '" + folder_.string() + "' && '" +
+    const std::string command = "ulimit -v 400000 && cd '" + folder_.string() + "' && '" +
                                 fs::absolute(PHI_CODEGEN).string() + "' ops.yaml out " + options +
                                 " 2> message";
     const int status = std::system(command.c_str());
@@ -124,8 +125,9 @@ TEST_F(Codegen, AFaultGetsItsPlaceCauseAndNearestMatch) {
        "  reduce: max\n  backward: auto\n",
        "ops.yaml:6:3: error: only a sum or a mean is differentiated"},
       {formula(std::string(200, '(')), "a formula must nest at most 100 deep"},
-      {std::string(5000, '['), "nested too deeply"},
-      {std::string(5 << 20, '#'), "at most 4 MiB"},
+      {std::string(1 << 20, '['), "nested too deeply"},
+      {"[" + Replaced("a", "a,", std::string(300000, 'a')), "at most 262144 values"},
+      {std::string((1 << 20) + 1, '#'), "at most 1 MiB"},
   };
   ASSERT_EQ(Run(clean), "");
   const auto before = Output();

@@ -1,10 +1,7 @@
 // Any text is generated from, or refused with a SpecError. With PHI_FUZZ_FORMULA the text is the
 // formula of an entry that is otherwise sound.
-#include <sys/mman.h>
-#include <unistd.h>
 
 #include <cstdint>
-#include <cstdlib>
 #include <string>
 
 #include "codegen/emit.h"
@@ -24,11 +21,9 @@ std::string SpecOf(std::string_view text) {
 }  // namespace
 
 extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
-  static const int file = memfd_create("ops.yaml", 0);
-  const std::string spec = SpecOf({reinterpret_cast<const char*>(data), size});
-  if (ftruncate(file, 0) != 0 || pwrite(file, spec.data(), spec.size(), 0) < 0) std::abort();
   try {
-    const phi_codegen::SourceFile source("/proc/self/fd/" + std::to_string(file));
+    const phi_codegen::SourceFile source("ops.yaml",
+                                         SpecOf({reinterpret_cast<const char*>(data), size}));
     phi_codegen::EmitAll(phi_codegen::ReadSpec(source), phi_codegen::kBuiltinPack);
   } catch (const phi_codegen::SpecError&) {
     return 0;
