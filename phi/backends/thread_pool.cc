@@ -8,7 +8,6 @@
 #include <cstdint>
 #include <cstdlib>
 #include <string_view>
-#include <system_error>
 #include <thread>
 #include <vector>
 
@@ -38,8 +37,8 @@ class Crew {
   explicit Crew(int workers) {
     try {
       for (int i = 1; i <= workers; ++i) threads_.emplace_back([this, i] { Work(i); });
-    } catch (const std::system_error&) {
-      // Out of threads. Those that started share the work.
+    } catch (const std::exception&) {
+      // Out of threads or memory. Those that started share the work.
       return;
     }
   }

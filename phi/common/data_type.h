@@ -105,4 +105,13 @@ decltype(auto) VisitDataType(DataType dtype, Visitor&& visitor) {
   }
 }
 
+// The dtypes that kernels compute with, and the float8 ones.
+template <typename T>
+inline constexpr bool kIsCastable = !kIsComplex<T> && (!std::is_unsigned_v<T> || sizeof(T) == 1);
+
+inline bool IsCastable(DataType dtype) {
+  return dtype != DataType::UNDEFINED &&
+         VisitDataType(dtype, []<typename T>(std::type_identity<T>) { return kIsCastable<T>; });
+}
+
 }  // namespace phi::inline v1

@@ -83,8 +83,10 @@ class CPUAllocator : public Allocator {
 }  // namespace
 
 const std::shared_ptr<Allocator>& DefaultCPUAllocator() {
-  static const std::shared_ptr<Allocator> allocator = std::make_shared<CPUAllocator>();
-  return allocator;
+  // Never destroyed: another thread may be inside a kernel when the process exits.
+  static const auto* const allocator =
+      new std::shared_ptr<Allocator>(std::make_shared<CPUAllocator>());
+  return *allocator;
 }
 
 }  // namespace phi::inline v1

@@ -51,6 +51,13 @@ inline size_t EntryIndex(const Scalar& i) {
   return index;
 }
 
+// Null for an entry that is not written, or is past the end.
+inline const DenseTensor* FindEntry(const TensorArray& array, const Scalar& i) {
+  const size_t index = EntryIndex(i);
+  return index < array.size() && array[index].dtype() != DataType::UNDEFINED ? &array[index]
+                                                                             : nullptr;
+}
+
 inline const DenseTensor& WrittenEntry(const char* name, const DenseTensor& entry, int64_t index) {
   PADDLE_ENFORCE_NE(
       entry.dtype(), DataType::UNDEFINED,

@@ -26,6 +26,11 @@ inline DenseTensorMeta InOrder(bool channels_last, DataType dtype, const DDim& d
   return meta;
 }
 
+// Of x's dtype, and channels-last if x is.
+inline DenseTensorMeta InChannelOrderOf(const MetaTensor& x, const DDim& dims) {
+  return InOrder(HasChannelsLast(x), x.dtype(), dims);
+}
+
 // A new tensor whose axes lie in memory as in the first of `models` that has its shape and repeats
 // no element. An op then reads and writes in one order. With no such model it is contiguous.
 PHI_API DenseTensorMeta InOrderOf(std::initializer_list<MetaTensor> models, DataType dtype,

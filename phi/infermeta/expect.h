@@ -10,6 +10,18 @@ inline void ExpectShape(const char* name, const MetaTensor& tensor, const DDim& 
       errors::InvalidArgument("%s must have the shape %s, got %s", name, dims, tensor.dims()));
 }
 
+inline void ExpectAxis(const char* name, const MetaTensor& tensor) {
+  PADDLE_ENFORCE_GT(tensor.dims().size(), 0,
+                    errors::InvalidArgument("%s must have an axis, got a scalar", name));
+}
+
+// One number for each of `rows`, as a list or as a column.
+inline void ExpectOneEach(const char* name, const MetaTensor& tensor, int64_t rows) {
+  PADDLE_ENFORCE(tensor.dims() == DDim({rows}) || tensor.dims() == DDim({rows, 1}),
+                 errors::InvalidArgument("%s must have the shape [%d] or [%d, 1], got %s", name,
+                                         rows, rows, tensor.dims()));
+}
+
 inline void ExpectDataType(const char* name, const MetaTensor& tensor, DataType dtype) {
   PADDLE_ENFORCE_EQ(tensor.dtype(), dtype,
                     errors::InvalidType("%s must be %s, got %s", name, dtype, tensor.dtype()));

@@ -72,7 +72,7 @@ void InferPartsGrad(TensorList parts, const DDim& whole, const MetaTensor& out_g
 DenseTensor PartOf(const MetaTensor& x, int axis, int64_t length) {
   DDim dims = x.dims();
   dims[axis] = length;
-  return DenseTensor(InOrder(HasChannelsLast(x), x.dtype(), dims));
+  return DenseTensor(InChannelOrderOf(x, dims));
 }
 
 }  // namespace

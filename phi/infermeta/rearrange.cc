@@ -54,7 +54,7 @@ DenseTensorMeta Padded(const MetaTensor& x, const std::vector<int>& paddings, in
                           "out_grad must be at least as long as the paddings %s, got the shape %s",
                           paddings, x.dims()));
   }
-  return InOrder(HasChannelsLast(x), x.dtype(), dims);
+  return InChannelOrderOf(x, dims);
 }
 
 }  // namespace

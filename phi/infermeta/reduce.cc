@@ -86,8 +86,7 @@ void SoftmaxInferMeta(const MetaTensor& x, int axis, MetaTensor* out) {
 
 void SoftmaxGradInferMeta(const MetaTensor& out, const MetaTensor& out_grad, int axis,
                           MetaTensor* x_grad) {
-  ExpectDataType("out_grad", out_grad, out.dtype());
-  ExpectShape("out_grad", out_grad, out.dims());
+  ExpectGradient(out_grad, out.dtype(), out.dims());
   SoftmaxInferMeta(out, axis, x_grad);
 }
 

@@ -62,9 +62,7 @@ void CheckBoxes(const MetaTensor& boxes, const MetaTensor& boxes_num, int64_t im
                     errors::InvalidArgument("boxes_num must not be given for boxes of shape %s, "
                                             "which name their images",
                                             dims));
-  PADDLE_ENFORCE(
-      boxes_num.dtype() == DataType::INT32 || boxes_num.dtype() == DataType::INT64,
-      errors::InvalidType("boxes_num must be int32 or int64, got %s", boxes_num.dtype()));
+  ExpectIndexType("boxes_num", boxes_num);
   ExpectShape("boxes_num", boxes_num, {images});
   PADDLE_ENFORCE(
       images > 0 || dims[0] == 0,
@@ -73,19 +71,14 @@ void CheckBoxes(const MetaTensor& boxes, const MetaTensor& boxes_num, int64_t im
 
 void CheckScores(const MetaTensor& scores, const MetaTensor& x, int64_t boxes) {
   if (!scores) return;
-  if (scores.dims() != DDim({boxes, 1})) ExpectShape("scores", scores, {boxes});
+  ExpectOneEach("scores", scores, boxes);
   PADDLE_ENFORCE(scores.dtype() == x.dtype() || scores.dtype() == DataType::FLOAT32,
                  errors::InvalidType("scores must be float32 or, like x, %s; got %s", x.dtype(),
                                      scores.dtype()));
 }
 
-// Channels-last if `x` is.
-DenseTensorMeta InOrderOf(const MetaTensor& x, DataType dtype, const DDim& dims) {
-  return InOrder(HasChannelsLast(x), dtype, dims);
-}
-
 void SetGradient(const MetaTensor& x, MetaTensor x_grad) {
-  x_grad.set_meta(InOrderOf(x, x.dtype(), x.dims()));
+  x_grad.set_meta(InChannelOrderOf(x, x.dims()));
 }
 
 DDim PooledShape(const MetaTensor& x, const MetaTensor& boxes, const MetaTensor& boxes_num,
@@ -143,9 +136,8 @@ void RoiAlignInferMeta(const MetaTensor& x, const MetaTensor& boxes, const MetaT
                        int pooled_height, int pooled_width, float spatial_scale, int sampling_ratio,
                        const MetaTensor& scores, MetaTensor* out) {
   CheckRatio(sampling_ratio);
-  out->set_meta(InOrderOf(
-      x, x.dtype(),
-      PooledShape(x, boxes, boxes_num, pooled_height, pooled_width, spatial_scale, scores)));
+  out->set_meta(InChannelOrderOf(
+      x, PooledShape(x, boxes, boxes_num, pooled_height, pooled_width, spatial_scale, scores)));
 }
 
 void RoiAlignGradInferMeta(const MetaTensor& x, const MetaTensor& boxes,
@@ -183,7 +175,7 @@ void PsroiPoolInferMeta(const MetaTensor& x, const MetaTensor& boxes, const Meta
                         int pooled_height, int pooled_width, int output_channels,
                         float spatial_scale, MetaTensor* out) {
   const DDim dims = PooledShape(x, boxes, boxes_num, pooled_height, pooled_width, spatial_scale);
-  out->set_meta(InOrderOf(x, x.dtype(), PerBinChannels(dims, output_channels)));
+  out->set_meta(InChannelOrderOf(x, PerBinChannels(dims, output_channels)));
 }
 
 void PsroiPoolGradInferMeta(const MetaTensor& x, const MetaTensor& boxes,
@@ -201,7 +193,7 @@ void MultilevelRoiAlignInferMeta(const std::vector<const DenseTensor*>& x, const
                                  float canonical_scale, MetaTensor* out) {
   const DDim dims = PyramidShape(x, boxes, boxes_num, pooled_height, pooled_width, spatial_scales,
                                  sampling_ratio, canonical_scale);
-  out->set_meta(InOrderOf(*x[0], x[0]->dtype(), dims));
+  out->set_meta(InChannelOrderOf(*x[0], dims));
 }
 
 void MultilevelRoiAlignGradInferMeta(const std::vector<const DenseTensor*>& x,

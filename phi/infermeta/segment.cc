@@ -9,8 +9,7 @@ namespace {
 // A tensor's shape with another length for one axis.
 DDim WithLength(const char* name, const MetaTensor& tensor, int64_t axis, int64_t length) {
   DDim dims = tensor.dims();
-  PADDLE_ENFORCE_GT(dims.size(), 0,
-                    errors::InvalidArgument("%s must have an axis, got a scalar", name));
+  ExpectAxis(name, tensor);
   const int wrapped = WrapAxis("axis", axis, dims.size());
   int64_t before = 1;
   int64_t after = 1;
@@ -41,11 +40,9 @@ void CheckPooling(const MetaTensor& x, const MetaTensor& segment_ids, const std:
   PADDLE_ENFORCE_GE(
       num_segments, -1,
       errors::InvalidArgument("num_segments must be -1 or more, got %d", num_segments));
-  PADDLE_ENFORCE_GT(x.dims().size(), 0,
-                    errors::InvalidArgument("x must have an axis, got a scalar"));
+  ExpectAxis("x", x);
   ExpectIndexType("segment_ids", segment_ids);
-  if (segment_ids.dims() != DDim({x.dims()[0], 1}))
-    ExpectShape("segment_ids", segment_ids, {x.dims()[0]});
+  ExpectOneEach("segment_ids", segment_ids, x.dims()[0]);
 }
 
 }  // namespace

@@ -88,6 +88,12 @@ DDim SliceGeometry::out_dims() const {
   return dims;
 }
 
+void CheckInferFlags(const IntArray& infer_flags, const IntArray& axes) {
+  PADDLE_ENFORCE_LE(infer_flags.size(), axes.size(),
+                    errors::InvalidArgument("infer_flags must be no longer than axes %s, got %s",
+                                            axes, infer_flags));
+}
+
 SliceGeometry ResolveSlice(const DDim& dims, const IntArray& axes, const IntArray& starts,
                            const IntArray& ends, const IntArray& decrease_axis) {
   SliceGeometry geometry = Narrow(dims, axes, starts, ends, "", nullptr);

@@ -34,6 +34,9 @@ struct SliceGeometry {
   DDim out_dims() const;
 };
 
+// The flags mark bounds that a static graph does not know yet. Here every bound is known.
+void CheckInferFlags(const IntArray& infer_flags, const IntArray& axes);
+
 // Each checks its arguments, and names the faulty one.
 
 SliceGeometry ResolveSlice(const DDim& dims, const IntArray& axes, const IntArray& starts,

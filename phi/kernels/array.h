@@ -3,62 +3,14 @@
 #include <array>
 #include <utility>
 
-#include "phi/core/tensor_array.h"
-#include "phi/infermeta/expect.h"
+#include "phi/infermeta/array.h"
 #include "phi/kernels/funcs/add_all.h"
 #include "phi/kernels/funcs/copy.h"
 #include "phi/kernels/slice_array.h"
 
 // The ops on one entry of a TensorArray. They replace an entry and never write into it, so arrays
 // may share entries.
-namespace phi::inline v1 {
-
-// Null for an entry that is not written, or is past the end.
-inline const DenseTensor* FindEntry(const TensorArray& array, const Scalar& i) {
-  const size_t index = EntryIndex(i);
-  return index < array.size() && array[index].dtype() != DataType::UNDEFINED ? &array[index]
-                                                                             : nullptr;
-}
-
-inline void ExpectEntryType(const char* name, const MetaTensor& entry, const TensorArray& array) {
-  if (const DataType dtype = array.dtype(); dtype != DataType::UNDEFINED)
-    ExpectDataType(name, entry, dtype);
-}
-
-inline void ArrayReadInferMeta(const TensorArray& array, const Scalar& i, MetaTensor* out) {
-  const size_t index = EntryIndex(i);
-  out->share_meta(WrittenEntry("array", array.at(index), static_cast<int64_t>(index)));
-}
-
-inline void ArrayReadGradInferMeta(const TensorArray& array, const MetaTensor& out_grad,
-                                   const Scalar& i, TensorArray* array_grad) {
-  const auto index = static_cast<int64_t>(EntryIndex(i));
-  WrittenEntry("array", array.at(index), index);
-  SliceArrayDenseGradInferMeta(array, out_grad, {index}, array_grad);
-}
-
-inline void ArrayReadGradAddInferMeta(const TensorArray& array_grad, const MetaTensor& out_grad,
-                                      const Scalar& i) {
-  ExpectEntryType("out_grad", out_grad, array_grad);
-  if (const DenseTensor* entry = FindEntry(array_grad, i))
-    ExpectGradient(out_grad, entry->dtype(), entry->dims());
-}
-
-inline void ArrayWriteInferMeta(const TensorArray& array, const MetaTensor& x) {
-  ExpectEntryType("x", x, array);
-}
-
-inline void ArrayWriteGradInferMeta(const MetaTensor& x, const TensorArray& out_grad,
-                                    const Scalar& i, MetaTensor* x_grad) {
-  ExpectEntryType("x", x, out_grad);
-  if (const DenseTensor* entry = FindEntry(out_grad, i))
-    ExpectGradient(*entry, x.dtype(), x.dims());
-  x_grad->share_meta(x);
-}
-
-inline void ArrayLengthInferMeta(MetaTensor* out) { out->set(DataType::INT64, {1}); }
-
-namespace impl {
+namespace phi::inline v1::impl {
 
 inline void ReplaceEntry(const TensorArray& array, const Scalar& i, DenseTensor entry,
                          TensorArray* out) {
@@ -117,5 +69,4 @@ void ArrayLength(const Context& dev_ctx, const TensorArray& x, DenseTensor* out)
   funcs::Fill(dev_ctx, *out, &length);
 }
 
-}  // namespace impl
-}  // namespace phi::inline v1
+}  // namespace phi::inline v1::impl

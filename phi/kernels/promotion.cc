@@ -1,6 +1,7 @@
 #include "phi/kernels/promotion.h"
 
 #include <algorithm>
+#include <cmath>
 
 #include "phi/kernels/funcs/cast.h"
 #include "phi/kernels/funcs/copy.h"
@@ -13,6 +14,21 @@ enum Kind : char { kBool, kInteger, kFloat, kOther };
 Kind KindOf(DataType dtype) {
   if (!IsComputable(dtype)) return kOther;
   return IsFloating(dtype) ? kFloat : dtype == DataType::BOOL ? kBool : kInteger;
+}
+
+// Rounding is allowed, but not to infinity or to 0.
+std::vector<std::byte> EncodeOperand(const Scalar& number, DataType dtype) {
+  VisitDataType(dtype, [&]<typename T>(std::type_identity<T>) {
+    if constexpr (IsFloating(kDataTypeOf<T>)) {
+      const auto given = number.to<double>();
+      const auto rounded = static_cast<double>(number.to<T>());
+      PADDLE_ENFORCE(std::isinf(rounded) == std::isinf(given) && (rounded == 0) == (given == 0),
+                     errors::InvalidArgument(
+                         "the number %s would become %s in %s; cast the tensor, or use scale",
+                         number, rounded, dtype));
+    }
+  });
+  return funcs::Encode({&number, 1}, dtype);
 }
 
 }  // namespace
@@ -58,7 +74,7 @@ Promotion::Promotion(const DeviceContext& context, const char* op,
       continue;
     }
     const std::vector<std::byte> number =
-        tensor == nullptr ? funcs::Encode({&operand.number_, 1}, dtype) : std::vector<std::byte>();
+        tensor == nullptr ? EncodeOperand(operand.number_, dtype) : std::vector<std::byte>();
     converted_.reserve(operands.size());
     const DenseTensor& converted =
         converted_.emplace_back(context.Empty(dtype, tensor != nullptr ? tensor->dims() : DDim()));

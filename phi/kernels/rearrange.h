@@ -51,7 +51,7 @@ template <typename Context>
 void Expand(const Context& dev_ctx, const DenseTensor& x, DenseTensor* out) {
   // The elementwise engine repeats a source of a few elements several times as fast.
   constexpr int64_t kFewElements = 16;
-  if (x.numel() > 1 && x.numel() <= kFewElements && funcs::IsCastable(x.dtype()))
+  if (x.numel() > 1 && x.numel() <= kFewElements && IsCastable(x.dtype()))
     return funcs::Cast(dev_ctx, *out, x);
   funcs::Copy(dev_ctx, *out, funcs::TensorView(x).BroadcastTo(out->dims()));
 }

@@ -1,37 +1,11 @@
 #pragma once
 
-#include "phi/infermeta/axis_order.h"
+#include "phi/infermeta/roi_feature_boost.h"
 #include "phi/kernels/multiply_grad_kernel.h"
 #include "phi/kernels/multiply_raw_kernel.h"
 
 // A multiplication whose scores line up with the first axis.
-namespace phi::inline v1 {
-
-inline void RoiFeatureBoostInferMeta(const MetaTensor& x, const MetaTensor& scores,
-                                     MetaTensor* out) {
-  PADDLE_ENFORCE_GE(x.dims().size(), 1,
-                    errors::InvalidArgument("x must have at least one axis, got a scalar"));
-  const int64_t rows = x.dims()[0];
-  PADDLE_ENFORCE(scores.dims() == DDim({rows}) || scores.dims() == DDim({rows, 1}),
-                 errors::InvalidArgument("scores must have the shape [%d] or [%d, 1], got %s", rows,
-                                         rows, scores.dims()));
-  PADDLE_ENFORCE_EQ(scores.dtype(), x.dtype(),
-                    errors::InvalidType("scores must be %s like the features, got %s", x.dtype(),
-                                        scores.dtype()));
-  out->set_meta(Like(x));
-}
-
-inline void RoiFeatureBoostGradInferMeta(const MetaTensor& x, const MetaTensor& scores,
-                                         const MetaTensor& out_grad, MetaTensor* x_grad,
-                                         MetaTensor* scores_grad) {
-  PADDLE_ENFORCE(!x || out_grad.dims() == x.dims(),
-                 errors::InvalidArgument("out_grad must have x's shape %s, got %s", x.dims(),
-                                         out_grad.dims()));
-  RoiFeatureBoostInferMeta(out_grad, scores, x_grad);
-  scores_grad->share_meta(scores);
-}
-
-namespace impl {
+namespace phi::inline v1::impl {
 
 inline DenseTensor AsVector(const DenseTensor& scores) {
   return scores.View({scores.dims()[0]}, {scores.strides()[0]});
@@ -53,5 +27,4 @@ void RoiFeatureBoostGrad(const Context& dev_ctx, const std::optional<DenseTensor
   MultiplyGradKernel<T>(dev_ctx, *x, AsVector(scores), out_grad, 0, x_grad, &sums);
 }
 
-}  // namespace impl
-}  // namespace phi::inline v1
+}  // namespace phi::inline v1::impl

@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "phi/infermeta/slice.h"
+#include "phi/infermeta/set_value.h"
 #include "phi/infermeta/slice_geometry.h"
 #include "phi/kernels/funcs/accumulate.h"
 #include "phi/kernels/funcs/copy.h"

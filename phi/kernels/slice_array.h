@@ -3,7 +3,7 @@
 #include <span>
 #include <vector>
 
-#include "phi/infermeta/slice.h"
+#include "phi/infermeta/slice_array.h"
 #include "phi/infermeta/slice_geometry.h"
 #include "phi/kernels/funcs/copy.h"
 

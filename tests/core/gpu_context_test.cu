@@ -125,6 +125,16 @@ TEST_P(GpuContext, KernelsQueueOnTheCallersStreamWithoutWaiting) {
   EXPECT_EQ(ReadArray(side, out), Array::Of<int32_t>({3}, {5, 6, 7}));
 }
 
+TEST_P(GpuContext, WorkspaceThatAStreamStillUsesIsNotGivenToAnother) {
+  const GPUContext side(GPUPlace(), side_);
+  const GPUContext other(GPUPlace(), cudaStreamPerThread);
+  api::full(other, {8}, 0, DataType::INT32);
+  outside::FillLate<<<1, 8, 0, side_>>>(static_cast<int32_t*>(side.Workspace(32).get()));
+  const DenseTensor sevens = api::full(other, {8}, 7, DataType::INT32);
+  side.Wait();
+  EXPECT_EQ(ReadArray(other, sevens), Array::Of({8}, std::vector<int32_t>(8, 7)));
+}
+
 TEST_P(GpuContext, CallsCanBeCapturedAndReplayed) {
   const GPUContext side(GPUPlace(), side_);
   TestTensor x = Make(Array(DataType::INT32, {6}));

@@ -98,6 +98,22 @@ class RobustnessTest : public KernelTest {
     cpu->SetNumThreads(threads);
     return cpu;
   }
+
+  // Each thread starts at another engine, and must get the bits that a lone caller does.
+  void RunOnEightThreads(Context shared) {
+    const std::vector<Work> works = EveryEngine();
+    std::vector<Array> expected;
+    expected.reserve(works.size());
+    for (const Work& work : works) expected.push_back(Read(work(context())));
+    std::vector<std::jthread> threads;
+    threads.reserve(8);
+    for (size_t first = 0; first < 8; ++first) {
+      threads.emplace_back([&, first] {
+        for (size_t i = first; i < first + 2 * works.size(); ++i)
+          EXPECT_EQ(ReadArray(shared, works[i % works.size()](shared)), expected[i % works.size()]);
+      });
+    }
+  }
 };
 
 PHI_KERNEL_SUITE(Robustness, RobustnessTest);
@@ -141,20 +157,12 @@ TEST_P(Robustness, AnyFailureOfTheHeapThrowsLeaksNothingAndIsForgotten) {
   }
 }
 
-TEST_P(Robustness, EightThreadsShareAContext) {
-  const std::unique_ptr<DeviceContext> own = FreshContext(3);
-  const std::vector<Work> works = EveryEngine();
-  std::vector<Array> expected;
-  expected.reserve(works.size());
-  for (const Work& work : works) expected.push_back(Read(work(*own)));
-  std::vector<std::jthread> threads;
-  threads.reserve(8);
-  for (size_t first = 0; first < 8; ++first) {
-    threads.emplace_back([&, first] {
-      for (size_t i = first; i < first + 2 * works.size(); ++i)
-        EXPECT_EQ(ReadArray(*own, works[i % works.size()](*own)), expected[i % works.size()]);
-    });
-  }
+TEST_P(Robustness, EightThreadsShareAContext) { RunOnEightThreads(*FreshContext(3)); }
+
+TEST_P(Robustness, EightStreamsShareNoWorkspace) {
+  if (!on_gpu()) GTEST_SKIP() << "only a GPU has streams";
+  // cudaStreamPerThread, which names another stream on each thread.
+  RunOnEightThreads(GPUContext(GPUPlace(), reinterpret_cast<gpuStream_t>(2)));
 }
 
 }  // namespace

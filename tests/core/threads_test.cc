@@ -9,6 +9,7 @@
 
 #include "phi/backends/cpu_context.h"
 #include "tests/harness/errors.h"
+#include "tests/harness/heap.h"
 
 namespace phi::test {
 namespace {
@@ -46,6 +47,22 @@ TEST_F(Threads, TheEarliestErrorIsRethrown) {
   };
   EXPECT_REFUSED(context_.ParallelFor(1000, 1, fail), OUT_OF_RANGE, "from 0.");
   EXPECT_TRUE(VisitsEachIndexOnce(context_, 1000));
+}
+
+TEST_F(Threads, MemoryMayRunOutWhileThePoolStarts) {
+  for (int64_t failing = 0, left = -1; left < 0; ++failing) {
+    context_.SetNumThreads(4);
+    std::atomic<int64_t> visited = 0;
+    Heap() = {.failing = failing};
+    try {
+      context_.ParallelFor(1000, 1, [&](int64_t begin, int64_t end) { visited += end - begin; });
+      EXPECT_EQ(visited, 1000);
+    } catch (const std::bad_alloc&) {
+      EXPECT_EQ(visited, 0);
+    }
+    left = std::exchange(Heap(), {}).failing;
+    EXPECT_TRUE(VisitsEachIndexOnce(context_, 1000));
+  }
 }
 
 TEST_F(Threads, WorkInTheChildOfAFork) {

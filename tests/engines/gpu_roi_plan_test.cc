@@ -41,7 +41,7 @@ TEST(GpuRoiPlan, EveryBlockFitsAndCoversItsPart) {
     const funcs::RoiJob job =
         JobOn(dtype, draw(), draw(), {static_cast<funcs::RoiKind>(turn % 2), {draw(), draw()}});
     const gpu::GatherPlan plan = gpu::PlanGather(job, kMultiprocessors, funcs::Routing());
-    const gpu::GatherLaunch& launch = plan.launch;
+    const gpu::PoolLaunch& launch = plan.launch;
     ASSERT_LE(plan.threads, gpu::kBlockThreads);
     ASSERT_GE(plan.threads, launch.row_step * launch.side[1].value() * launch.packs.value());
     ASSERT_LE(plan.stage_bytes, gpu::kMostSharedBytes / 2 + 1024);

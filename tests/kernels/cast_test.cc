@@ -2,7 +2,6 @@
 #include <cmath>
 #include <limits>
 
-#include "phi/kernels/funcs/cast.h"
 #include "tests/harness/kernel_test.h"
 
 namespace phi::test {
@@ -24,13 +23,13 @@ To Converted(const Scalar& value) {
 
 TEST_P(Cast, EveryPairOfDtypesMatchesScalarConversion) {
   for (const DataType from : kAllDataTypes) {
-    if (!funcs::IsCastable(from)) continue;
+    if (!IsCastable(from)) continue;
     Array values = Make(from, {3, 211}).values();
     const Array small =
         Array::Generate(from, {300}, [](int64_t i) { return static_cast<double>(i) / 2.5; });
     for (int64_t i = 0; i < small.numel(); ++i) values.CopyElement(i, small, i);
     for (const DataType to : kAllDataTypes) {
-      if (!funcs::IsCastable(to)) continue;
+      if (!IsCastable(to)) continue;
       const TestTensor x = Make(values, kOutputLayouts[Draw(0, 1) * Draw(0, 5)]);
       const Array expected = Array::Generate(to, values.dims, [&](int64_t i) {
         return VisitDataType(to, [&]<typename T>(std::type_identity<T>) -> Scalar {
@@ -90,6 +89,19 @@ TEST_P(Promoting, MixedTensorsAndNumbersMeetInOneDtype) {
                  "add: the number 256 does not fit in uint8");
   EXPECT_REFUSED(api::add(context(), bytes, Make(DataType::COMPLEX64, {}).tensor()), INVALID_TYPE,
                  "add: uint8 and complex64 have no common dtype");
+}
+
+TEST_P(Promoting, ANumberMayRoundButNotToInfinityOrZero) {
+  const DenseTensor halves = Tensor<float16>({1}, {float16(60000)});
+  EXPECT_REFUSED(api::divide(context(), halves, 65536), INVALID_ARGUMENT,
+                 "divide: the number 65536 would become inf in float16");
+  EXPECT_REFUSED(api::multiply(context(), halves, 1e-8), INVALID_ARGUMENT, "would become 0");
+  EXPECT_REFUSED(api::multiply(context(), Tensor<float>({}, {0}), 1e300), INVALID_ARGUMENT,
+                 "would become inf in float32");
+  EXPECT_EQ(Read(api::minimum(context(), halves, INFINITY)), Read(halves));
+  EXPECT_EQ(Read(api::minimum(context(), halves, 65519)), Read(halves));
+  EXPECT_EQ(Read(api::scale(context(), halves, 1.0 / 65536)),
+            Array::Of<float16>({1}, {float16(60000.0 / 65536)}));
 }
 
 TEST_P(Promoting, InPlaceKeepsTheDtypeOrIsRefused) {

@@ -63,7 +63,7 @@ TEST_P(SetValue, MatchesReference) {
 TEST_P(SetValue, RefusesBeforeWriting) {
   TestTensor x = Make(DataType::UINT8, {6});
   EXPECT_REFUSED(api::set_value_(context(), x.tensor(), {0}, {2}, {1}, {0}, {}, {}, {2}, {1, 256}),
-                 INVALID_ARGUMENT, "set_value: values must fit in uint8 like x, got 256");
+                 INVALID_ARGUMENT, "set_value: values must fit in uint8, got 256");
   EXPECT_REFUSED(api::set_value_(context(), x.tensor(), {0}, {2}, {1}, {0}, {}, {}, {2}, {1}),
                  INVALID_ARGUMENT,
                  "values must have the 2 numbers that the shape [2] holds, got 1");
@@ -111,7 +111,7 @@ TEST_P(SetValueWithTensor, RefusesValuesThatDoNotFit) {
                  "set_value_with_tensor: values must broadcast to the slice's shape [3], got [6]");
   EXPECT_REFUSED(
       api::set_value_with_tensor(context(), x, Tensor<float>({}, {1}), {0}, {3}, {1}, {0}),
-      INVALID_TYPE, "values must be int32 like x, got float32");
+      INVALID_TYPE, "values must be int32, got float32");
   EXPECT_REFUSED(api::set_value_with_tensor_(context(), x, x.Slice(0, 3), {1}, {4}, {1}, {0}),
                  INVALID_ARGUMENT, "out must not overlap values");
 }

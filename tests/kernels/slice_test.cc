@@ -109,7 +109,7 @@ TEST_P(SliceGrad, NullOutputIsNotComputed) {
 
 TEST_P(SliceGrad, RefusesAnOutGradOfAnotherShape) {
   EXPECT_REFUSED(api::slice_grad(context(), Six(), Six(), {0}, {1}, {3}), INVALID_ARGUMENT,
-                 "slice_grad: out_grad must have the slice's shape [2], got [6]");
+                 "slice_grad: out_grad must have the shape [2], got [6]");
 }
 
 }  // namespace

@@ -194,7 +194,7 @@ TEST_P(StridedSliceGradAdd, RefusesAnotherDtypeAndOverlap) {
   DenseTensor x_grad = Six();
   EXPECT_REFUSED(
       api::strided_slice_grad_add_(context(), x_grad, Tensor<float>({1}, {1}), {0}, {0}, {1}, {1}),
-      INVALID_TYPE, "strided_slice_grad_add: out_grad must be int32 like x_grad, got float32");
+      INVALID_TYPE, "strided_slice_grad_add: out_grad must be int32, got float32");
   EXPECT_REFUSED(
       api::strided_slice_grad_add_(context(), x_grad, x_grad.Slice(1, 3), {0}, {0}, {2}, {1}),
       INVALID_ARGUMENT, "strided_slice_grad_add: out must not overlap out_grad");

@@ -4,9 +4,8 @@
 
 #include "phi/kernels/cpu/block_loop.h"
 #include "phi/kernels/cpu/copy_loops.h"
-#include "phi/kernels/cpu/parallel.h"
+#include "phi/kernels/cpu/traffic.h"
 #include "phi/kernels/cpu/vectorize.h"
-#include "phi/kernels/funcs/cast.h"
 #include "phi/kernels/funcs/divisor.h"
 
 namespace phi::inline v1::cpu {

@@ -4,25 +4,13 @@
 #include <cstdint>
 
 #include "phi/backends/cpu_context.h"
+#include "phi/kernels/cpu/line_movers.h"
 #include "phi/kernels/cpu/tuning.h"
 #include "phi/kernels/funcs/functor.h"
 
 // The CPU's engines work in blocks. Shared code shows each operand's next block as a plain array,
 // so an op adds only one loop over such arrays.
 namespace phi::inline v1::cpu {
-
-// Lines of elements in a tensor. Strides count bytes.
-struct Lines {
-  std::byte* first;
-  int64_t length;
-  int64_t step;
-  int64_t count;
-  int64_t line_step;
-};
-
-// Copies lines into a block, or back. Filling one may write a cache line past its end.
-using Mover = void (*)(std::byte* block, const Lines& lines);
-Mover GatherFor(int width, Isa isa);
 
 class BlockStream {
  public:

@@ -2,7 +2,7 @@
 
 #include "phi/kernels/cpu/copy_loops.h"
 #include "phi/kernels/cpu/copy_plan.h"
-#include "phi/kernels/cpu/parallel.h"
+#include "phi/kernels/cpu/traffic.h"
 #include "phi/kernels/cpu/transpose.h"
 #include "phi/kernels/funcs/copy_backend.h"
 #include "phi/kernels/funcs/interleaving.h"

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <cstring>
 
+#include "phi/kernels/cpu/copy_pieces.h"
 #include "phi/kernels/cpu/dispatch.h"
-#include "phi/kernels/cpu/pieces.h"
 #include "phi/kernels/cpu/tuning.h"
 #include "phi/kernels/funcs/index_walker.h"
 

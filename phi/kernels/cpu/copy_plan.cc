@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstdlib>
 
+#include "phi/kernels/cpu/traffic.h"
 #include "phi/kernels/cpu/tuning.h"
 #include "phi/kernels/funcs/divisor.h"
 #include "phi/kernels/funcs/index_walker.h"

@@ -48,10 +48,6 @@ inline bool IsOfWords(int64_t run, const std::array<int64_t, 2>& stride) {
 // If the last axes together have few short runs, and the one before them more, that one; or -1.
 PHI_API int AxisAboveShortLines(const funcs::CopyJob& job);
 
-inline bool ShouldStream(int64_t traffic, const funcs::Routing& routing) {
-  return traffic >= kStreamBytes || routing.act_large();
-}
-
 PHI_API CopyPlan PlanCopy(const funcs::CopyJob& job, const funcs::Routing& routing);
 
 }  // namespace phi::inline v1::cpu

@@ -4,7 +4,8 @@
 #include <memory>
 #include <numeric>
 
-#include "phi/kernels/cpu/gather_sums.h"
+#include "phi/kernels/cpu/picks.h"
+#include "phi/kernels/cpu/place_sums.h"
 
 namespace phi::inline v1::cpu {
 namespace {
@@ -48,8 +49,7 @@ void ScatterRows(const CPUContext& context, const PickedJob<T>& job) {
         count * width < kShortLine
             ? std::clamp<int64_t>(kMostTerms / std::max<int64_t>(slab, 1), 1, kShortLinesAtOnce)
             : 1;
-    const std::shared_ptr<void> memory =
-        DefaultCPUAllocator()->Allocate(most * slab * sizeof(Total));
+    const std::shared_ptr<void> memory = context.Workspace(most * slab * sizeof(Total));
     auto* const totals = static_cast<Total*>(memory.get());
     const funcs::Indices indices = job.picks.indices;
     for (int64_t outer = begin; outer < end; outer += most) {

@@ -4,9 +4,6 @@
 
 namespace phi::inline v1::cpu {
 
-// Throws at the first that is bad.
-void CheckPicks(const CPUContext& context, const funcs::Picks& picks);
-
 // Gives each row of `sums` the total of the rows of `terms` that pick it. Both are contiguous, of a
 // numeric dtype, and `terms` is not empty.
 PHI_API void AddPickedRows(const CPUContext& context, const funcs::Picks& picks,

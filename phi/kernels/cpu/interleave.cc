@@ -4,8 +4,8 @@
 #include <cstring>
 
 #include "phi/kernels/cpu/copy_loops.h"
-#include "phi/kernels/cpu/parallel.h"
 #include "phi/kernels/cpu/prefetch.h"
+#include "phi/kernels/cpu/traffic.h"
 #include "phi/kernels/cpu/vectorize.h"
 #include "phi/kernels/funcs/divisor.h"
 #include "phi/kernels/funcs/interleaving.h"

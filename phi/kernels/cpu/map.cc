@@ -5,8 +5,7 @@
 #include <numeric>
 
 #include "phi/kernels/cpu/block_stream.h"
-#include "phi/kernels/cpu/copy_plan.h"
-#include "phi/kernels/cpu/parallel.h"
+#include "phi/kernels/cpu/traffic.h"
 #include "phi/kernels/cpu/transpose.h"
 #include "phi/kernels/funcs/index_walker.h"
 

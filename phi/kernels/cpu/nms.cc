@@ -4,20 +4,15 @@
 #include <array>
 #include <vector>
 
-#include "phi/kernels/cpu/parallel.h"
+#include "phi/kernels/cpu/traffic.h"
 #include "phi/kernels/cpu/vectorize.h"
 
 namespace phi::inline v1::cpu {
 namespace {
 
-// Boxes that one is compared with at once.
-constexpr int kLanes = 32;
-// Boxes that the threads compare with all those kept before, ahead of the serial pass over them.
-constexpr int kStripe = 512;
-
 // Each corner's values lie side by side. Spare lanes are NaN, and suppress nothing.
 template <typename C>
-using KeptBoxes = std::array<std::array<C, kLanes>, 4>;
+using KeptBoxes = std::array<std::array<C, kNmsLanes>, 4>;
 
 template <typename C>
 [[gnu::always_inline]] inline bool AnySuppresses(Isa /*isa*/, const KeptBoxes<C>* begin,
@@ -26,7 +21,7 @@ template <typename C>
   for (const KeptBoxes<C>* kept = begin; kept != end; ++kept) {
     int found = 0;
 #pragma GCC unroll 1
-    for (int i = 0; i < kLanes; ++i)
+    for (int i = 0; i < kNmsLanes; ++i)
       found |= funcs::Suppresses({(*kept)[0][i], (*kept)[1][i], (*kept)[2][i], (*kept)[3][i]}, box,
                                  threshold)
                    ? 1
@@ -48,10 +43,10 @@ int KeepBoxes(const CPUContext& context, const funcs::NmsJob& job) {
   for (auto& corner : none) corner.fill(std::numeric_limits<C>::quiet_NaN());
   std::vector<KeptBoxes<C>> kept;
   int count = 0;
-  for (int first = 0; first < job.boxes && count < job.capacity; first += kStripe) {
-    const int length = std::min(kStripe, job.boxes - first);
-    const int64_t settled = count / kLanes;
-    std::array<bool, kStripe> is_dropped;
+  for (int first = 0; first < job.boxes && count < job.capacity; first += kNmsStripe) {
+    const int length = std::min(kNmsStripe, job.boxes - first);
+    const int64_t settled = count / kNmsLanes;
+    std::array<bool, kNmsStripe> is_dropped;
     ParallelByTraffic(context, length, length * settled * sizeof(none),
                       [&](int64_t begin, int64_t end) {
                         for (auto i = static_cast<int>(begin); i < end; ++i)
@@ -63,10 +58,10 @@ int KeepBoxes(const CPUContext& context, const funcs::NmsJob& job) {
       const funcs::Corners<C> box = job.BoxAt<C>(first + i);
       if (any_suppresses(kept.data() + settled, kept.data() + kept.size(), box, job.threshold))
         continue;
-      if (count % kLanes == 0) kept.push_back(none);
+      if (count % kNmsLanes == 0) kept.push_back(none);
       const std::array corners = {box.left, box.top, box.right, box.bottom};
       for (int corner = 0; corner < 4; ++corner)
-        kept.back()[corner][count % kLanes] = corners[corner];
+        kept.back()[corner][count % kNmsLanes] = corners[corner];
       job.kept[count++ * job.stride] = first + i;
     }
   }

@@ -3,8 +3,7 @@
 #include <algorithm>
 
 #include "phi/kernels/cpu/block_stream.h"
-#include "phi/kernels/cpu/copy_plan.h"
-#include "phi/kernels/cpu/parallel.h"
+#include "phi/kernels/cpu/traffic.h"
 #include "phi/kernels/cpu/vectorize.h"
 #include "phi/kernels/funcs/operands.h"
 

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <memory>
 
-#include "phi/kernels/cpu/copy_plan.h"
-#include "phi/kernels/cpu/parallel.h"
+#include "phi/kernels/cpu/result_writer.h"
+#include "phi/kernels/cpu/traffic.h"
 #include "phi/kernels/cpu/window_reducer.h"
 #include "phi/kernels/funcs/divisor.h"
 
@@ -44,7 +44,8 @@ class ReduceRun {
   void Run() const {
     const int64_t slabs_each = WindowReducer::BlockOf(program_) / (rows_ * columns_);
     const bool in_blocks = slabs_each > 0 && (columns_ == 1 || rows_ <= kLeafRows);
-    in_blocks&& routing_.Wants("slabs", true) ? RunSlabs(slabs_each) : RunWindows();
+    if (in_blocks && routing_.Wants("slabs", true)) return RunSlabs(slabs_each);
+    RunWindows();
   }
 
  private:
@@ -89,11 +90,10 @@ class ReduceRun {
     return std::min(columns_, std::max(strip / folded_, int64_t{1}) * folded_);
   }
 
-  // A split has many rows, which keeps the partial totals under 5% of the input.
   int64_t FewestSplitRows(int64_t strip) const {
     if (routing_.act_large()) return 3;
     const int64_t row_work = work_ / (slabs_ * rows_ * columns_) * std::min(strip, columns_);
-    return std::max<int64_t>(24 * program_.total_bytes / program_.types.widest(),
+    return std::max<int64_t>(kTermsAPartial * program_.total_bytes / program_.types.widest(),
                              kGrainBytes / 2 / row_work);
   }
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "phi/kernels/cpu/reducer_loops.h"
+#include "phi/kernels/cpu/program_loops.h"
 #include "phi/kernels/funcs/engines.h"
 
 // The reduce engine.

@@ -2,8 +2,8 @@
 // each box, so it is cleared, and then only those rectangles are summed and stored.
 #include <vector>
 
-#include "phi/kernels/cpu/parallel.h"
 #include "phi/kernels/cpu/roi_boxes.h"
+#include "phi/kernels/cpu/traffic.h"
 #include "phi/kernels/funcs/copy.h"
 #include "phi/kernels/funcs/functor.h"
 #include "phi/kernels/funcs/roi_tiles.h"

@@ -2,15 +2,9 @@
 
 #include <numeric>
 
-#include "phi/kernels/cpu/parallel.h"
+#include "phi/kernels/cpu/traffic.h"
 
 namespace phi::inline v1::cpu {
-namespace {
-
-// What finding one bin's taps costs, in bytes of traffic.
-constexpr int64_t kBinCost = 512;
-
-}  // namespace
 
 void ThrowBadBox(const funcs::RoiJob& job, funcs::RoiFault fault, int box) {
   const DataError& error = job.errors[fault];

@@ -1,7 +1,7 @@
 #include "phi/kernels/cpu/roi_packing.h"
 
 #include "phi/kernels/cpu/dispatch.h"
-#include "phi/kernels/cpu/parallel.h"
+#include "phi/kernels/cpu/traffic.h"
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "phi/kernels/cpu/roi_packing.cc"

@@ -4,8 +4,8 @@
 #include <utility>
 #include <vector>
 
-#include "phi/kernels/cpu/parallel.h"
 #include "phi/kernels/cpu/prefetch.h"
+#include "phi/kernels/cpu/traffic.h"
 #include "phi/kernels/cpu/vectorize.h"
 #include "phi/kernels/funcs/copy.h"
 #include "phi/kernels/funcs/roi_tiles.h"

@@ -5,10 +5,10 @@
 #include <vector>
 
 #include "phi/kernels/cpu/dispatch.h"
-#include "phi/kernels/cpu/parallel.h"
 #include "phi/kernels/cpu/roi_boxes.h"
 #include "phi/kernels/cpu/roi_scatter.h"
 #include "phi/kernels/cpu/roi_spread_plan.h"
+#include "phi/kernels/cpu/traffic.h"
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "phi/kernels/cpu/roi_spread.cc"

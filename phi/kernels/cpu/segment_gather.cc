@@ -1,11 +1,11 @@
 #include <algorithm>
 #include <memory>
 
-#include "phi/kernels/cpu/copy_plan.h"
-#include "phi/kernels/cpu/gather_grad.h"
-#include "phi/kernels/cpu/parallel.h"
+#include "phi/kernels/cpu/picks.h"
+#include "phi/kernels/cpu/result_writer.h"
 #include "phi/kernels/cpu/segment.h"
 #include "phi/kernels/cpu/segment_pieces.h"
+#include "phi/kernels/cpu/traffic.h"
 #include "phi/kernels/cpu/window_reducer.h"
 #include "phi/kernels/funcs/divisor.h"
 #include "phi/kernels/funcs/operands.h"
@@ -129,9 +129,7 @@ void GatherRanges(const CPUContext& context, const funcs::SegmentJob& job,
   if (job.ranges.count == 0) return;
   const funcs::Routing routing(context.route_probe());
   const int64_t row_traffic = job.width * program.types.widest();
-  const RangePieces pieces(job, routing.act_large() ? 5
-                                                    : std::max<int64_t>(kGrainBytes / row_traffic,
-                                                                        24 * program.total_bytes));
+  const RangePieces pieces(job, program.types.widest(), program.total_bytes, routing);
   const bool is_large = ShouldStream(Footprint(job.loop, program.types), routing);
   const auto results = funcs::LoopOf(
       settled != nullptr ? funcs::OperandLoop()

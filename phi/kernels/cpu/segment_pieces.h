@@ -6,6 +6,7 @@
 
 #include "phi/kernels/cpu/segment.h"
 #include "phi/kernels/funcs/divisor.h"
+#include "phi/kernels/funcs/routing.h"
 
 namespace phi::inline v1::cpu {
 
@@ -27,7 +28,12 @@ struct RangePieces {
     int64_t partials;
   };
 
-  RangePieces(const funcs::SegmentJob& job, int64_t fewest_rows) {
+  RangePieces(const funcs::SegmentJob& job, int64_t term_bytes, int64_t total_bytes,
+              const funcs::Routing& routing) {
+    const int64_t fewest_rows =
+        routing.act_large()
+            ? 5
+            : std::max(kGrainBytes / (job.width * term_bytes), kTermsAPartial * total_bytes);
     const funcs::Ranges& ranges = job.ranges;
     // What a range costs by itself, in rows.
     const int64_t overhead = 1 + kRangeCostInElements / job.width;

@@ -5,9 +5,8 @@
 #include <vector>
 
 #include "phi/kernels/cpu/block_stream.h"
-#include "phi/kernels/cpu/copy_plan.h"
-#include "phi/kernels/cpu/parallel.h"
 #include "phi/kernels/cpu/segment.h"
+#include "phi/kernels/cpu/traffic.h"
 #include "phi/kernels/funcs/divisor.h"
 
 namespace phi::inline v1::cpu {

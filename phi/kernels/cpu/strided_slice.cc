@@ -4,7 +4,7 @@
 #include <cstdint>
 
 #include "phi/kernels/cpu/copy_loops.h"
-#include "phi/kernels/cpu/parallel.h"
+#include "phi/kernels/cpu/traffic.h"
 
 namespace phi::inline v1::funcs {
 

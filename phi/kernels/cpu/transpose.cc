@@ -5,7 +5,7 @@
 #include <cstring>
 
 #include "phi/kernels/cpu/dispatch.h"
-#include "phi/kernels/cpu/parallel.h"
+#include "phi/kernels/cpu/traffic.h"
 #include "phi/kernels/funcs/index_walker.h"
 #include "phi/kernels/funcs/rank_switch.h"
 
@@ -65,7 +65,6 @@ HWY_AFTER_NAMESPACE();
 
 #if HWY_ONCE
 namespace phi::inline v1::cpu {
-
 namespace {
 
 int64_t CountTiles(const funcs::Transposition& job) {

@@ -2,7 +2,8 @@
 
 #include <cstdint>
 
-// Every CPU tuning constant. Figures are from two cores of an AMD EPYC (Zen 5).
+// The CPU's tuning constants, but for those that shape one loop's own arrays. Figures are from two
+// cores of an AMD EPYC (Zen 5).
 namespace phi::inline v1::cpu {
 
 inline constexpr int64_t kCacheLine = 64;
@@ -84,6 +85,8 @@ inline constexpr int64_t kDirectBlocks = 4;
 inline constexpr int64_t kStripBytes = 16 << 10;
 // Rows that are added one after another, before sums are paired.
 inline constexpr int64_t kLeafRows = 32;
+// A partial total stands for at least so many times its bytes of terms: under 5% of the input.
+inline constexpr int64_t kTermsAPartial = 24;
 // The most pieces that ranges are cut into, give or take a factor of two, and what one range costs.
 inline constexpr int64_t kSegmentPieces = 256;
 inline constexpr int64_t kRangeCostInElements = 100;
@@ -111,6 +114,8 @@ inline constexpr int64_t kSparseRatio = 16;
 
 // Channels that go through a box together: a cache line of float32.
 inline constexpr int kGroupChannels = 16;
+// What finding one bin's taps costs, in bytes of traffic.
+inline constexpr int64_t kBinCost = 512;
 // Bins whose results wait in L1 for their place in the output.
 inline constexpr int kStagedBins = 256;
 // A copy with channels last is made in runs of this many cells, and this much of it at a time.
@@ -126,5 +131,9 @@ inline constexpr int64_t kGradientCellBytes = 1024;
 // of a tile's gradient.
 inline constexpr int kSerialTaps = 128;
 inline constexpr int kSerialBins = 16384;
+// Boxes that nms compares one with at once.
+inline constexpr int kNmsLanes = 32;
+// Boxes that the threads compare with all those kept before, ahead of the serial pass over them.
+inline constexpr int kNmsStripe = 512;
 
 }  // namespace phi::inline v1::cpu

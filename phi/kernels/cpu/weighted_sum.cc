@@ -2,9 +2,9 @@
 #include <cstring>
 #include <memory>
 
-#include "phi/kernels/cpu/gather_grad.h"
-#include "phi/kernels/cpu/gather_sums.h"
 #include "phi/kernels/cpu/head_dots.h"
+#include "phi/kernels/cpu/picks.h"
+#include "phi/kernels/cpu/place_sums.h"
 #include "phi/kernels/funcs/weighted_job.h"
 
 namespace phi::inline v1::cpu {

@@ -6,15 +6,6 @@
 
 namespace phi::inline v1::funcs {
 
-// The dtypes that kernels compute with, and the float8 ones.
-template <typename T>
-inline constexpr bool kIsCastable = !kIsComplex<T> && (!std::is_unsigned_v<T> || sizeof(T) == 1);
-
-inline bool IsCastable(DataType dtype) {
-  return dtype != DataType::UNDEFINED &&
-         VisitDataType(dtype, []<typename T>(std::type_identity<T>) { return kIsCastable<T>; });
-}
-
 // The source broadcasts to the destination. Both dtypes are castable.
 template <typename Context>
 PHI_API void Cast(const Context& context, const DenseTensor& destination,

@@ -17,11 +17,11 @@ void RunCopy(const GPUContext& context, const CopyJob& job);
 void ZeroBytes(const CPUContext& context, ByteSpan memory);
 void ZeroBytes(const GPUContext& context, ByteSpan memory);
 
-// `element` is in host memory.
 // Jobs with no holes. A GPU gives small ones of the same layout one launch.
 void RunCopies(const CPUContext& context, std::span<const CopyJob> jobs);
 void RunCopies(const GPUContext& context, std::span<const CopyJob> jobs);
 
+// `element` is in host memory.
 void RunFill(const CPUContext& context, const TensorView& destination, const void* element);
 void RunFill(const GPUContext& context, const TensorView& destination, const void* element);
 

@@ -11,7 +11,7 @@
 
 namespace phi::inline v1::funcs {
 
-// The copy engine's routes. docs/architecture.md says what each is for.
+// The copy engine's routes. docs/engines.md says what each is for.
 namespace copy_route {
 inline constexpr std::string_view kEigen = "eigen";
 inline constexpr std::string_view kEigenBatch = "eigen_batch";

@@ -187,7 +187,8 @@ PHI_INLINE double PowOfPositive(double a, double b) {
 template <typename C>
 PHI_INLINE C Pow(C a, C b) {
   using F = Format<C>;
-  const C size = PowOfPositive(std::fabs(a), std::fabs(a) == 1 && b == b ? C{0} : b);  // NOLINT
+  // NOLINTNEXTLINE(misc-redundant-expression): false of NaN
+  const C size = PowOfPositive(std::fabs(a), std::fabs(a) == 1 && b == b ? C{0} : b);
   const bool is_whole = std::rint(b) == b;
   const bool is_odd = is_whole & (std::rint(b / 2) != b / 2);
   const C result = ((a < 0) & (a > -F::kInfinity) & !is_whole) ? F::kNaN

@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "phi/common/small_vector.h"
-#include "phi/kernels/funcs/cast.h"
 #include "phi/kernels/funcs/segment_job.h"
 #include "phi/kernels/gpu/launch.cuh"
 #include "phi/kernels/gpu/pack_bits.cuh"
@@ -43,14 +42,14 @@ __device__ void SumPack(const SumLaunch& launch, int64_t first) {
   const int64_t own = launch.rows.pitch != 0 ? launch.rows.OffsetOf(first, sizeof(T)) : offset;
   C sums[kLanes];
 #pragma unroll 1
-  for (int array = 0; array < launch.arrays; array += kReduceBatch) {
-    PackBits<T, kLanes> packs[kReduceBatch];
+  for (int array = 0; array < launch.arrays; array += kArraysInFlight) {
+    PackBits<T, kLanes> packs[kArraysInFlight];
     PHI_UNROLL
-    for (int i = 0; i < kReduceBatch; ++i) {
+    for (int i = 0; i < kArraysInFlight; ++i) {
       if (array + i < launch.arrays) packs[i].LoadAligned(launch.sources[array + i] + own);
     }
     PHI_UNROLL
-    for (int i = 0; i < kReduceBatch && array + i < launch.arrays; ++i) {
+    for (int i = 0; i < kArraysInFlight && array + i < launch.arrays; ++i) {
       PHI_UNROLL
       for (int lane = 0; lane < kLanes; ++lane) {
         const auto term = static_cast<C>(packs[i][lane]);
@@ -110,7 +109,7 @@ void SumArrays(const GPUContext& context, const funcs::ArraySum& job, const Sour
 
 void SumArrays(const GPUContext& context, const funcs::ArraySum& job, const SourceRows& rows) {
   VisitDataType(job.dtype, [&]<typename T>(std::type_identity<T>) {
-    if constexpr (funcs::kIsCastable<T>) SumArrays<T>(context, job, rows);
+    if constexpr (kIsCastable<T>) SumArrays<T>(context, job, rows);
   });
 }
 

@@ -17,7 +17,7 @@ using funcs::kDst;
 using funcs::kSrc;
 namespace route = funcs::copy_route;
 
-constexpr int64_t kWarp = 32;
+constexpr int64_t kWarp = kWarpThreads;
 
 // One way to lay a weave's threads over the destination. Lengths count words.
 struct WeaveLayout {

@@ -61,7 +61,7 @@ void MoveRows(const GPUContext& context, const Interleaving& job, int64_t first_
 }
 
 // One row's parts need not go together.
-bool MoveInGroups(const GPUContext& context, const Interleaving& job) {
+void MoveInGroups(const GPUContext& context, const Interleaving& job) {
   Interleaving group = {job.direction, job.whole, 1, 0};
   const auto flush = [&] {
     funcs::RunInterleaving(context, group);
@@ -77,7 +77,6 @@ bool MoveInGroups(const GPUContext& context, const Interleaving& job) {
     }
   }
   flush();
-  return true;
 }
 
 }  // namespace
@@ -86,8 +85,11 @@ bool MoveInGroups(const GPUContext& context, const Interleaving& job) {
 namespace phi::inline v1::funcs {
 
 bool RunInterleaving(const GPUContext& context, const Interleaving& job) {
-  if (job.parts.size() > gpu::kMostParts || job.row_bytes > gpu::kMaxLaunchSteps)
-    return job.rows == 1 && job.batches == 1 && gpu::MoveInGroups(context, job);
+  if (job.parts.size() > gpu::kMostParts || job.row_bytes > gpu::kMaxLaunchSteps) {
+    if (job.rows != 1 || job.batches != 1) return false;
+    gpu::MoveInGroups(context, job);
+    return true;
+  }
   const Routing routing(context.route_probe());
   const int word = job.WidestWord();
   // Whole packs are gathered well however short the runs, but a split would read parts of sectors.

@@ -6,15 +6,15 @@
 namespace phi::inline v1::funcs {
 namespace {
 
-constexpr int kTurns = 8;
-
 template <typename T>
 __global__ void __launch_bounds__(gpu::kBlockThreads)
     ProgressionKernel(Progression<T> numbers, T* out, int64_t count, int64_t stride) {
   using C = typename Progression<T>::C;
-  const int64_t first = int64_t{blockIdx.x} * kTurns * gpu::kBlockThreads + threadIdx.x;
+  const int64_t first =
+      int64_t{blockIdx.x} * gpu::kProgressionTurns * gpu::kBlockThreads + threadIdx.x;
   PHI_UNROLL
-  for (int offset = 0; offset < kTurns * gpu::kBlockThreads; offset += gpu::kBlockThreads) {
+  for (int offset = 0; offset < gpu::kProgressionTurns * gpu::kBlockThreads;
+       offset += gpu::kBlockThreads) {
     if (first + offset < count)
       out[(first + offset) * stride] = numbers.At(static_cast<C>(first) + offset);
   }
@@ -24,8 +24,9 @@ __global__ void __launch_bounds__(gpu::kBlockThreads)
 
 template <typename T>
 void WriteProgression(const GPUContext& context, const Progression<T>& numbers, DenseTensor* out) {
-  gpu::Launch(context, ProgressionKernel<T>, CeilDiv(out->numel(), kTurns * gpu::kBlockThreads),
-              numbers, out->data<T>(), out->numel(), out->strides()[0]);
+  gpu::Launch(context, ProgressionKernel<T>,
+              CeilDiv(out->numel(), gpu::kProgressionTurns * gpu::kBlockThreads), numbers,
+              out->data<T>(), out->numel(), out->strides()[0]);
 }
 
 #define PHI_OF_NUMBERS(NAME, T) PHI_INSTANTIATE_PROGRESSION(GPUContext, T)

@@ -13,9 +13,9 @@ using funcs::RoundUp;
 
 int Log2(int64_t power_of_two) { return std::countr_zero(static_cast<uint64_t>(power_of_two)); }
 
-// Keeps the partial totals under 5% of the input.
 int64_t FewestSplitTerms(const ReduceTraits& traits) {
-  return 24 * traits.total_bytes / std::max(traits.types.width(traits.types.outputs), 1);
+  return kTermsAPartial * traits.total_bytes /
+         std::max(traits.types.width(traits.types.outputs), 1);
 }
 
 class Planner {

@@ -3,6 +3,7 @@
 #include <limits>
 
 #include "phi/kernels/funcs/functor.h"
+#include "phi/kernels/gpu/addresses.h"
 #include "phi/kernels/gpu/launch.cuh"
 #include "phi/kernels/gpu/roi_boxes.h"
 

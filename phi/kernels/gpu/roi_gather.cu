@@ -54,7 +54,7 @@ void Gather(const GPUContext& context, const funcs::RoiJob& job, DenseTensor* do
 
   GatherPlan plan =
       PlanGather(job, context.multiprocessor_count(), funcs::Routing(context.route_probe()));
-  GatherLaunch& launch = plan.launch;
+  PoolLaunch& launch = plan.launch;
   const int warps = plan.threads / kWarpThreads;
   CheckedBlocks(plan.BlocksABox(job.channels) * std::max(job.boxes, warps));
   launch.boxes = index.boxes;

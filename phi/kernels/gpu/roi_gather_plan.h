@@ -6,7 +6,7 @@
 
 namespace phi::inline v1::gpu {
 
-struct GatherLaunch {
+struct PoolLaunch {
   const funcs::PlacedBox* boxes;
   // A block's number counts columns of bins fastest, then rows, boxes and channels.
   funcs::Divisor tiles[2];
@@ -37,7 +37,7 @@ struct GatherPlan {
   }
 
   // It lacks its addresses.
-  GatherLaunch launch;
+  PoolLaunch launch;
   // How many channels are copied to channels-last at a time, or 0 to read them where they are.
   int packed_channels;
   // A thread reads 16 bytes of channels, and not one.

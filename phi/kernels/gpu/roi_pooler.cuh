@@ -3,6 +3,7 @@
 #include <limits>
 
 #include "phi/kernels/funcs/functor.h"
+#include "phi/kernels/gpu/addresses.h"
 #include "phi/kernels/gpu/carries.cuh"
 #include "phi/kernels/gpu/launch.cuh"
 #include "phi/kernels/gpu/pack_bits.cuh"
@@ -12,12 +13,6 @@
 // A block pools some channels and bins of one box into shared memory, and stores them in the
 // output's own order.
 namespace phi::inline v1::gpu {
-
-inline constexpr int kTapsAnAxis = 128;
-// Loads that a thread has in flight.
-inline constexpr int kTapsAtOnce = 4;
-// Bounds the rounding error of a bin that takes many tables of taps.
-inline constexpr int kMaxSerialRounds = 4;
 
 template <typename T, int kLanes, bool kIsMax>
 class BlockPooler {
@@ -34,7 +29,7 @@ class BlockPooler {
     Tap taps[2][kIsMax ? 1 : kTapsAnAxis];
   };
 
-  __device__ BlockPooler(const funcs::RoiJob& job, const GatherLaunch& launch, Tables* tables)
+  __device__ BlockPooler(const funcs::RoiJob& job, const PoolLaunch& launch, Tables* tables)
       : job_(job), launch_(launch), tables_(*tables), stage_(reinterpret_cast<C*>(tables + 1)) {
     uint32_t column = blockIdx.x;
     uint32_t row = launch.tiles[1].Split(column);
@@ -346,7 +341,7 @@ class BlockPooler {
   }
 
   const funcs::RoiJob& job_;
-  const GatherLaunch& launch_;
+  const PoolLaunch& launch_;
   Tables& tables_;
   C* stage_;
   uint32_t box_;
@@ -358,7 +353,7 @@ class BlockPooler {
 template <typename T, int kLanes, bool kIsMax>
 __global__ void __launch_bounds__(kBlockThreads, kResidentThreads / kBlockThreads)
     GatherRegionsKernel(const __grid_constant__ funcs::RoiJob job,
-                        const __grid_constant__ GatherLaunch launch) {
+                        const __grid_constant__ PoolLaunch launch) {
   using Pooler = BlockPooler<T, kLanes, kIsMax>;
   Pooler(job, launch, SharedMemory<typename Pooler::Tables>()).Run();
 }

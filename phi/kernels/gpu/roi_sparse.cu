@@ -6,6 +6,7 @@
 #include <span>
 
 #include "phi/kernels/funcs/word.h"
+#include "phi/kernels/gpu/addresses.h"
 #include "phi/kernels/gpu/launch.cuh"
 
 namespace phi::inline v1::gpu {

@@ -6,6 +6,7 @@
 
 #include "phi/kernels/funcs/functor.h"
 #include "phi/kernels/funcs/word.h"
+#include "phi/kernels/gpu/addresses.h"
 #include "phi/kernels/gpu/carries.cuh"
 #include "phi/kernels/gpu/launch.cuh"
 #include "phi/kernels/gpu/roi_patches.cuh"
@@ -22,7 +23,7 @@ constexpr int kStagedCells = 2 * kSumsSide;
 constexpr int kStageGap = 2;
 constexpr int kTileCells = kSumsSide * kSumsSide;
 
-struct SpreadLaunch {
+struct TileSumsLaunch {
   BoxIndex index;
   funcs::RoiTiling tiling;
   // A block's warps take this many runs of 32 channels. Those on the same run take turns at the
@@ -174,7 +175,7 @@ __device__ void StoreRows(const funcs::RoiJob& job, const funcs::RoiTile& tile, 
 template <typename T>
 __global__ void __launch_bounds__(kBlockThreads, sizeof(T) == 8 ? 1 : 2)
     SpreadRegionsKernel(const __grid_constant__ funcs::RoiJob job,
-                        const __grid_constant__ SpreadLaunch launch) {
+                        const __grid_constant__ TileSumsLaunch launch) {
   using C = funcs::ComputeType<T>;
   __shared__ PatchWalker walker;
   __shared__ funcs::RoiTile tile;
@@ -250,7 +251,7 @@ namespace phi::inline v1::funcs {
 
 void SpreadRegions(const GPUContext& context, const RoiJob& job) {
   if (job.sampling.kind == RoiKind::kMax) return gpu::ScatterRegions(context, job);
-  gpu::SpreadLaunch launch = {{}, RoiTiling(job, gpu::kSumsSide, gpu::kSumsSide)};
+  gpu::TileSumsLaunch launch = {{}, RoiTiling(job, gpu::kSumsSide, gpu::kSumsSide)};
   const std::shared_ptr<void> memory = gpu::IndexBoxes(context, job, &launch.tiling, &launch.index);
   const int64_t tiles = launch.tiling.count();
   const auto all_runs = static_cast<int>(CeilDiv(job.channels, gpu::kWarpThreads));

@@ -135,9 +135,8 @@ class Gatherer {
   std::shared_ptr<void> PlanPyramid(int down) {
     Pyramid& pyramid = launch_.pyramid;
     const bool is_small = IsSmall();
-    // An entry stands for enough rows to keep the totals under 5% of the input.
     const int fewest = std::max(down * (is_small ? kRowsEachInEntry / 2 : kRowsEachInEntry),
-                                24 * kernels_.total_bytes / element_bytes_);
+                                kTermsAPartial * kernels_.total_bytes / element_bytes_);
     pyramid.bits = routing_.act_large() ? 2 : std::bit_width(static_cast<unsigned>(fewest - 1));
     pyramid.levels = 1;
     for (int64_t entries = job_.ranges.rows;
@@ -192,68 +191,6 @@ class Gatherer {
   bool has_packs_;
 };
 
-// Calls visit(piece, first outer index) on pieces of a loop that hold whole slabs,
-// and have at most `limit` steps unless they are one slab.
-template <typename Visit>
-void ForEachSlabs(const OperandLoop& loop, int64_t slab, int64_t limit, int64_t first,
-                  const Visit& visit) {
-  if (loop.count() <= std::max(limit, slab)) return visit(loop, first);
-  int cut = 0;
-  while (loop.axes[cut].size == 1) ++cut;
-  const int64_t size = loop.axes[cut].size;
-  for (const auto& [begin, end] : {std::pair(int64_t{0}, size / 2), std::pair(size / 2, size)}) {
-    OperandLoop half = loop;
-    half.Narrow(cut, begin, end);
-    ForEachSlabs(half, slab, limit, first + begin * (loop.count() / size / slab), visit);
-  }
-}
-
-void Spread(const GPUContext& context, const funcs::SegmentJob& job, const SegmentKernels& kernels,
-            const void* settled, const void* program) {
-  const funcs::Routing routing(context.route_probe());
-  const int lanes = kernels.lanes;
-  const int element_bytes = kernels.row_types.widest();
-  const auto* per_range =
-      static_cast<const std::byte*>(job.per_range != nullptr ? job.per_range->data() : nullptr);
-  const int64_t rows_each = std::max<int64_t>(LaunchSteps(routing) / job.width, 1);
-  for (int64_t first_row = 0; first_row < job.ranges.rows; first_row += rows_each) {
-    const int64_t rows = std::min(rows_each, job.ranges.rows - first_row);
-    const int64_t slab = rows * job.width;
-    const int turns =
-        job.outer * slab >= kMapTurnsFromPacks * lanes || routing.act_large() ? kSpreadTurns : 1;
-    const int steps_each = turns * kBlockThreads * lanes;
-    const RowTiles tiles = {first_row,
-                            static_cast<int>(rows),
-                            static_cast<int>(job.width),
-                            static_cast<int>(CeilDiv(slab + lanes - 1, steps_each)),
-                            steps_each,
-                            lanes};
-    SpreadLaunch launch = {.tiles = Divisor(tiles.count),
-                           .turns = turns,
-                           .slab = static_cast<int>(slab),
-                           .width = Divisor(job.width),
-                           .is_mean = job.is_mean,
-                           .ranges = job.ranges};
-    const std::shared_ptr<void> index = IndexRanges(context, job, tiles, &launch);
-    OperandLoop loop = job.loop;
-    loop.Narrow(job.axis, first_row, first_row + rows);
-    ForEachSlabs(
-        loop, slab, LaunchSteps(routing), 0, [&](const OperandLoop& piece, int64_t first_outer) {
-          const auto operands = DescribeOperands(piece, kernels.row_types, lanes);
-          const int64_t skipped = first_outer * job.ranges.count * job.width;
-          launch.per_range = per_range != nullptr ? per_range + skipped * element_bytes : nullptr;
-          launch.settled = settled != nullptr ? static_cast<const std::byte*>(settled) +
-                                                    skipped * kernels.total_bytes
-                                              : nullptr;
-          launch.packs_fit_rows =
-              job.width % lanes == 0 && operands.skew % lanes == 0 &&
-              reinterpret_cast<uintptr_t>(per_range) % (lanes * element_bytes) == 0;
-          kernels.spread(context, {piece.count() / slab * tiles.count}, &operands, &launch,
-                         program);
-        });
-  }
-}
-
 }  // namespace
 
 void RunSegmentKernels(const GPUContext& context, const funcs::SegmentJob& job,
@@ -265,7 +202,7 @@ void RunSegmentKernels(const GPUContext& context, const funcs::SegmentJob& job,
     settled = context.Workspace(job.outer * job.ranges.count * job.width * kernels.total_bytes);
     Gatherer(context, job, kernels, settled.get()).Run(program);
   }
-  Spread(context, job, kernels, settled.get(), program);
+  SpreadOverRows(context, job, kernels, settled.get(), program);
 }
 
 }  // namespace phi::inline v1::gpu

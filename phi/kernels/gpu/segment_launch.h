@@ -11,8 +11,6 @@ namespace phi::inline v1::gpu {
 
 inline constexpr int kMaxLevels = 9;
 inline constexpr int kMaxRowInputs = 2;
-// Picked rows make short ranges, so a thread needs several packs of each to keep memory busy.
-inline constexpr int kPickedLanes = 16;
 
 // No thread walks a long range. Level 0 is the rows; an entry of each level above is the total of
 // 2^bits entries below it. Only those that some range holds whole are computed.
@@ -154,6 +152,10 @@ struct SegmentKernels {
   Kernel tile_crossings;
   Kernel tile_ends;
 };
+
+// The second pass of a program that spreads, from the first one's `settled` totals if it has any.
+void SpreadOverRows(const GPUContext& context, const funcs::SegmentJob& job,
+                    const SegmentKernels& kernels, const void* settled, const void* program);
 
 PHI_API void RunSegmentKernels(const GPUContext& context, const funcs::SegmentJob& job,
                                const SegmentKernels& kernels, const void* program);

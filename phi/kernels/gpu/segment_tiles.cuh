@@ -289,10 +289,10 @@ __global__ void __launch_bounds__(kCrossingThreads)
   const TileSteps<Program> steps = {launch, program, {}};
   Total total = Reducer::Identity();
   // In two levels, which bounds the rounding error.
-  for (int first = y; has_work && first < count; first += down * kRowsEachInEntry) {
+  for (int first = y; has_work && first < count; first += down * kSerialPartials) {
     Total part = Reducer::Identity();
 #pragma unroll 8
-    for (int i = first; i < min(first + down * kRowsEachInEntry, count); i += down)
+    for (int i = first; i < min(first + down * kSerialPartials, count); i += down)
       part = Reducer::Combine(part, steps.Partial(number + i, i == 0, column));
     total = Reducer::Combine(total, part);
   }

@@ -10,8 +10,6 @@ namespace phi::inline v1::gpu {
 namespace {
 
 constexpr int kWarps = kMaxBlockThreads / kWarpThreads;
-constexpr int kBandValues = 256;
-constexpr int kLoads = 8;
 
 // A bad one becomes picks.length.
 __device__ uint32_t KeyOf(const funcs::Picks& picks, int64_t index, const DataErrorFlag& failure) {
@@ -37,13 +35,13 @@ __global__ void __launch_bounds__(kMaxBlockThreads)
   const int end = min(count, (warp + 1) * stretch);
   // Calls visit(place, value less the band's first) in the whole warp.
   const auto for_each_index = [&](const auto& visit) {
-    for (int first = warp * stretch; first < end; first += kLoads * kWarpThreads) {
-      int64_t indices[kLoads];
+    for (int first = warp * stretch; first < end; first += kCountedInFlight * kWarpThreads) {
+      int64_t indices[kCountedInFlight];
       PHI_UNROLL
-      for (int i = 0; i < kLoads; ++i)
+      for (int i = 0; i < kCountedInFlight; ++i)
         indices[i] = picks.indices[min(first + i * kWarpThreads + lane, end - 1)];
       PHI_UNROLL
-      for (int i = 0; i < kLoads && first + i * kWarpThreads < end; ++i) {
+      for (int i = 0; i < kCountedInFlight && first + i * kWarpThreads < end; ++i) {
         const int place = first + i * kWarpThreads + lane;
         visit(place, place < end ? static_cast<int>(KeyOf(picks, indices[i], failure)) - band
                                  : kBandValues);

@@ -2,7 +2,8 @@
 
 #include <cstdint>
 
-// Every GPU tuning constant. Figures are from an H100 and an H200.
+// The GPU's tuning constants, but for those that shape one kernel's own arrays. Figures are from an
+// H100 and an H200.
 namespace phi::inline v1::gpu {
 
 inline constexpr int kBlockThreads = 256;
@@ -57,6 +58,8 @@ constexpr int WeaveBatches(int word) { return word == 1 ? 3 : word == 2 ? 2 : 1;
 inline constexpr int kWeaveResidentBlocks = 5;
 // A thread whose packs lie further apart than this costs up to 6%.
 inline constexpr int64_t kNearPeriodBytes = 32 << 10;
+// Packs that a thread clears before and after a gradient's slice.
+inline constexpr int kClearPacksPerThread = 4;
 
 // The parts of a join or a split that a launch takes, with small arguments and with large ones.
 inline constexpr int kFewParts = 16;
@@ -79,12 +82,19 @@ inline constexpr int kFewestPickedWords = 32;
 // values counts as no fewer than the second number.
 inline constexpr int64_t kMostCountedIndices = 1 << 17;
 inline constexpr int64_t kBandCostInIndices = 1 << 13;
+// The values in a band, and the indices that a thread has in flight.
+inline constexpr int kBandValues = 256;
+inline constexpr int kCountedInFlight = 8;
 // A gradient along the last axis: the lines of a block, and the shortest line of results. With
 // half of kMaxBlockThreads, long lines are 10 to 40% slower.
 inline constexpr int kShortLinesAtOnce = 4;
 inline constexpr int kFewestLineResults = 64;
-// The arrays that one launch adds up.
+// Its longest line of terms, in shared memory and for the rounding error of a sum.
+inline constexpr int kMostLineBytes = 64 << 10;
+inline constexpr int kMostLinePicks = 16 << 10;
+// The arrays that one launch adds up, and those that a thread has in flight.
 inline constexpr int kSummedArrays = 128;
+inline constexpr int kArraysInFlight = 4;
 // Up to here a thread's few terms do not pay for setting up the reduce engine.
 inline constexpr int kFewTerms = 16;
 
@@ -98,6 +108,9 @@ constexpr int MapTurns(int contiguous_inputs, bool has_short_lines) {
   return contiguous_inputs == 0 ? 4 : has_short_lines ? 3 : 2;
 }
 
+// Elements of a progression for each thread.
+inline constexpr int kProgressionTurns = 8;
+
 // With this many operands, a loop of up to so many steps has a thread for each.
 inline constexpr int kManyOperands = 6;
 inline constexpr int64_t kMostSmallLoopSteps = 1 << 18;
@@ -109,6 +122,8 @@ inline constexpr int kSmallLoopThreads = 128;
 inline constexpr int kResidentThreads = 1024;
 // Loads in flight for a lone input: 5 to 20% faster than one.
 inline constexpr int kReduceBatch = 4;
+// A partial total stands for at least so many times its bytes of terms: under 5% of the input.
+inline constexpr int kTermsAPartial = 24;
 // Turns for a thread of a plain reduction, and the waves of blocks to aim for.
 inline constexpr int kLightTurns = 16;
 inline constexpr int kWaves = 8;
@@ -152,6 +167,8 @@ inline constexpr int kUnmarkedBytes = 4 << 20;
 inline constexpr int kFewestSpacedColumns = 32;
 // From here a thread takes several packs of a picked row: 11% faster at 1,024 columns.
 inline constexpr int kFewestWideColumns = 256;
+// Picked rows make short ranges, so a thread needs several packs of each to keep memory busy.
+inline constexpr int kPickedLanes = 16;
 // One block reads so many ids in less than the time of a launch.
 inline constexpr int kMostIdsInBlock = 8 << 10;
 // Half as many cost up to 6%.
@@ -168,6 +185,8 @@ inline constexpr int kWarpRowsEach = 4;
 // The block that adds up partial totals of tiles, and its most columns.
 inline constexpr int kCrossingThreads = 128;
 inline constexpr int kCrossingColumns = 64;
+// Those that its thread adds one after another.
+inline constexpr int kSerialPartials = 64;
 // A weighted sum's tile, of which twice as much costs 10%; and that of a small job.
 inline constexpr int kWeightedSteps = 512;
 inline constexpr int kFewestWeightedSteps = 64;
@@ -175,6 +194,8 @@ inline constexpr int kFewestWeightedSteps = 64;
 // dots, six are 5% faster than four.
 constexpr int WeightedBatch(bool has_dots) { return has_dots ? 4 : 6; }
 inline constexpr int kWeightedResidentBlocks = 4;
+// Picks for each thread that finds dots alone.
+inline constexpr int kDotsInFlight = 4;
 
 // Regions of interest.
 
@@ -187,6 +208,12 @@ constexpr int PoolingThreads(bool is_max) { return is_max ? 256 : 128; }
 constexpr int PackingCellsABin(bool has_channels_last) { return has_channels_last ? 2 : 4; }
 // So much of that copy is made at a time. Pieces that fit in L2 are slower.
 inline constexpr int64_t kPackedBytes = 256 << 20;
+// The taps along an axis that a block's table holds.
+inline constexpr int kTapsAnAxis = 128;
+// Those that a thread has in flight.
+inline constexpr int kTapsAtOnce = 4;
+// Bounds the rounding error of a bin that takes many tables of taps.
+inline constexpr int kMaxSerialRounds = 4;
 // A gradient's tile is this many cells a side, each a register of a thread.
 inline constexpr int kSumsSide = 8;
 // Bins along the side of a patch, whose loads are in flight together.

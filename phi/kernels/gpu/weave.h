@@ -65,7 +65,6 @@ struct Weave {
   }
 };
 
-inline constexpr int kClearPacksPerThread = 4;
 inline constexpr int64_t kClearBytesPerBlock =
     int64_t{kBlockThreads} * kClearPacksPerThread * funcs::kMaxWordBytes;
 

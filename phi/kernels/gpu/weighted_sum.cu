@@ -52,7 +52,7 @@ __global__ void __launch_bounds__(kBlockThreads)
   for (int k = 0; k < 2; ++k) FillWithNan<T>(gradients[k], counts[k]);
 }
 
-// The dots alone. A power of two of threads takes one head of kReduceBatch picks.
+// The dots alone. A power of two of threads takes one head of kDotsInFlight picks.
 template <typename T, int kLanes>
 __global__ void __launch_bounds__(kBlockThreads)
     DotPicksKernel(const __grid_constant__ WeightedList<T> list, int first_pick, int end_pick,
@@ -62,34 +62,34 @@ __global__ void __launch_bounds__(kBlockThreads)
   const int group = 1 << group_bits;
   const auto x = static_cast<int>(thread & (group - 1));
   auto head = static_cast<uint32_t>(thread >> group_bits);
-  const int first = first_pick + static_cast<int>(heads.Split(head)) * kReduceBatch;
+  const int first = first_pick + static_cast<int>(heads.Split(head)) * kDotsInFlight;
   const auto depth = static_cast<int>(list.depth.value());
-  int rows[kReduceBatch];
-  int indices[kReduceBatch];
+  int rows[kDotsInFlight];
+  int indices[kDotsInFlight];
   PHI_UNROLL
-  for (int turn = 0; turn < kReduceBatch; ++turn) {
+  for (int turn = 0; turn < kDotsInFlight; ++turn) {
     const int pick = min(first + turn, end_pick - 1);
     rows[turn] = first + turn < end_pick ? list.owners[pick] : kNoRow;
     indices[turn] = static_cast<int>(list.picks.indices[pick]);
   }
-  C dots[kReduceBatch] = {};
-  C lost[kReduceBatch] = {};
+  C dots[kDotsInFlight] = {};
+  C lost[kDotsInFlight] = {};
 #pragma unroll 1
   for (int at = x * kLanes; at < depth; at += group * kLanes) {
-    PackBits<T, kLanes> terms[kReduceBatch] = {};
-    PackBits<T, kLanes> partners[kReduceBatch] = {};
+    PackBits<T, kLanes> terms[kDotsInFlight] = {};
+    PackBits<T, kLanes> partners[kDotsInFlight] = {};
     PHI_UNROLL
-    for (int turn = 0; turn < kReduceBatch; ++turn) {
+    for (int turn = 0; turn < kDotsInFlight; ++turn) {
       if (rows[turn] == kNoRow) continue;
       list.terms.Load(terms[turn], rows[turn], head * depth + at);
       list.partners.Load(partners[turn], indices[turn], head * depth + at);
     }
     PHI_UNROLL
-    for (int turn = 0; turn < kReduceBatch; ++turn)
+    for (int turn = 0; turn < kDotsInFlight; ++turn)
       funcs::AddCompensated(dots[turn], lost[turn], DotOfPacks(terms[turn], partners[turn]));
   }
   PHI_UNROLL
-  for (int turn = 0; turn < kReduceBatch; ++turn) {
+  for (int turn = 0; turn < kDotsInFlight; ++turn) {
     const C dot = CombineLanes<funcs::Sum<C>>(dots[turn], group);
     if (x == 0 && rows[turn] != kNoRow)
       list.dots[int64_t{first + turn} * list.heads + head] = math::Convert<T>(dot);
@@ -115,11 +115,11 @@ void DotPicks(const GPUContext& context, const WeightedList<T>& list, int64_t co
   const int64_t threads_each = int64_t{list.heads} << group_bits;
   const int64_t most =
       std::max<int64_t>(LaunchSteps(funcs::Routing(context.route_probe())) / threads_each, 1) *
-      kReduceBatch;
+      kDotsInFlight;
   for (int64_t first = 0; first < count; first += most) {
     const int64_t own = std::min(most, count - first);
     Launch(context, has_packs ? DotPicksKernel<T, kPackLanes<T>> : DotPicksKernel<T, 1>,
-           CeilDiv(CeilDiv(own, kReduceBatch) * threads_each, kBlockThreads), list,
+           CeilDiv(CeilDiv(own, kDotsInFlight) * threads_each, kBlockThreads), list,
            static_cast<int>(first), static_cast<int>(first + own), group_bits,
            funcs::Divisor(list.heads));
   }

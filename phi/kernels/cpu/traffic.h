@@ -7,7 +7,13 @@
 #include "phi/kernels/cpu/tuning.h"
 #include "phi/kernels/funcs/routing.h"
 
+// What a call's size in bytes decides.
 namespace phi::inline v1::cpu {
+
+// Whether a call that touches so many bytes stores its output past the cache.
+inline bool ShouldStream(int64_t traffic, const funcs::Routing& routing) {
+  return traffic >= kStreamBytes || routing.act_large();
+}
 
 // Calls body(begin, end) over `count` items that together take as long as `traffic` bytes do to
 // read and write.

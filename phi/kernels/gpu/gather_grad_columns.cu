@@ -77,7 +77,7 @@ bool SumPickedColumns(const GPUContext& context, const Picks& picks, const int32
   const int64_t line_bytes = picks.count * SizeOf(terms.dtype());
   const int64_t lines = terms.numel() / picks.count;
   if (!IsFloating(terms.dtype()) || !terms.is_contiguous() || !sums.is_contiguous() ||
-      line_bytes > gpu::kStashBytes || picks.count > gpu::kMaxSerialTurns * gpu::kWarpThreads)
+      line_bytes > gpu::kMostLineBytes || picks.count > gpu::kMostLinePicks)
     return false;
   const int64_t blocks_wanted = 2 * int64_t{context.multiprocessor_count()};
   if (!routing.Wants("columns", routing.act_large() || (lines >= blocks_wanted &&

@@ -6,40 +6,12 @@
 #include <span>
 
 #include "phi/kernels/cpu/copy_loops.h"
-#include "phi/kernels/cpu/parallel.h"
 #include "phi/kernels/cpu/segment.h"
 #include "phi/kernels/cpu/segment_pieces.h"
-#include "phi/kernels/funcs/gather_job.h"
+#include "phi/kernels/cpu/traffic.h"
 
 // Sums over ranges of a list, each of whose places stands for a row that lies anywhere.
 namespace phi::inline v1::cpu {
-
-// A stable counting sort makes the picks of each row a range of `order`.
-class SortedPicks {
- public:
-  SortedPicks(const CPUContext& context, const funcs::Picks& picks)
-      : memory_(context.Workspace((picks.count + picks.length + 1) * sizeof(int32_t))),
-        order_(static_cast<int32_t*>(memory_.get()), picks.count),
-        boundaries_(order_.data() + picks.count, picks.length + 1) {
-    const funcs::Indices indices = picks.indices;
-    std::ranges::fill(boundaries_, 0);
-    for (int64_t i = 0; i < picks.count; ++i) ++boundaries_[indices[i]];
-    std::inclusive_scan(boundaries_.begin(), boundaries_.end(), boundaries_.begin());
-    for (auto i = static_cast<int32_t>(picks.count); i-- > 0;)
-      order_[--boundaries_[indices[i]]] = i;
-  }
-
-  funcs::Ranges ranges() const {
-    return funcs::Ranges::Between(boundaries_.data(), std::ssize(boundaries_) - 1,
-                                  std::ssize(order_));
-  }
-  std::span<const int32_t> order() const { return order_; }
-
- private:
-  std::shared_ptr<void> memory_;
-  std::span<int32_t> order_;
-  std::span<int32_t> boundaries_;
-};
 
 // Some columns of some places of one range.
 struct Places {
@@ -68,9 +40,7 @@ class PlaceSums {
         results_(results),
         routing_(context.route_probe()),
         row_bytes_(job.width * sizeof(T)),
-        pieces_(job, routing_.act_large()
-                         ? 5
-                         : std::max<int64_t>(kGrainBytes / row_bytes_, 24 * sizeof(C))),
+        pieces_(job, sizeof(T), sizeof(C), routing_),
         partials_(context.Workspace(job.outer * pieces_.partials * job.width * sizeof(C))),
         copies_(CopyLoopsFor(context.isa())),
         stream_(row_bytes_ >= kCacheLine &&
