@@ -129,15 +129,22 @@ std::string Converted(const Arg& arg) {
   const std::string_view convert = arg.type->is_list                        ? "as_list"
                                    : arg.type->kind == ValueKind::kDataType ? "as_dtype"
                                    : arg.type->kind == ValueKind::kPlace    ? "as_device"
-                                                                            : "as_plain";
-  return fmt::format("_arguments.{}({})", convert, arg.name);
+                                                                            : "as_number";
+  if (!arg.default_value) return fmt::format("_arguments.{}({})", convert, arg.name);
+  return fmt::format("_arguments.{0}({2} if {1} is None else {1})", convert, arg.name,
+                     arg.default_value->python);
 }
 
 std::string Functions(const Op& op) {
   const std::string& name = op.name.text();
   const std::string promoted = PromotedArgs(op);
   std::string code = fmt::format("\n\n{}\n    {}\n", Signature(op, name), Quoted(op.doc));
-  if (!promoted.empty()) code += fmt::format("    [{0}] = _arguments.promote({0})\n", promoted);
+  if (!promoted.empty()) {
+    const auto other = std::ranges::find_if(
+        op.args, [](const Arg& arg) { return arg.type->is_tensor() && !arg.promoted; });
+    code += fmt::format("    [{0}] = _promotion.promote({0}{1})\n", promoted,
+                        other != op.args.end() ? ", beside=" + other->name : "");
+  }
   const std::string target = fmt::format("_CALLS[\"{}\"]", name);
   const std::string args = Join(op.args, ", ", Converted);
   code += op.entry >= 0 ? fmt::format("    return _forms.at_entry(_OPS[\"{}\"], {}, {})\n", name,
@@ -174,7 +181,7 @@ void EmitTorch(const std::vector<Op>& ops, Files* files) {
   (*files)["python/torch/_ops.py"] = fmt::format(
       "# {}\n# mypy: disable-error-code=\"no-any-return\"\nfrom __future__ import annotations\n\n"
       "from collections.abc import Sequence\n\nimport torch as _torch\nfrom torch import Tensor\n\n"
-      "from phi_kernels.torch import _arguments, _forms, _register\n"
+      "from phi_kernels.torch import _arguments, _forms, _promotion, _register\n"
       "from phi_kernels.torch._table import OPS as _OPS\n\n"
       "_CALLS = _register.register(_OPS)\n\n__all__ = [\n{}]\n{}",
       kGeneratedNote, names, functions);

@@ -9,7 +9,6 @@
 #include "codegen/spelling.h"
 
 namespace phi_codegen {
-
 namespace {
 
 namespace fs = std::filesystem;

@@ -9,7 +9,6 @@
 #include "codegen/signature.h"
 
 namespace phi_codegen {
-
 namespace {
 
 // Each doubles the op's code. Further conditions are evaluated for every element.

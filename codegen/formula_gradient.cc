@@ -6,7 +6,6 @@
 #include "codegen/signature.h"
 
 namespace phi_codegen {
-
 namespace {
 
 // The inputs, the outputs' gradients, then the attributes; unless the entry lists its own.

@@ -50,10 +50,11 @@ def default_type(*argument_types: type) -> Any:
     return importlib.import_module("numpy").ndarray
 
 
-def check_untracked(value: object) -> None:
-    """Refuses a value whose library records a graph that our result would be missing from."""
-    if getattr(value, "requires_grad", False) or not getattr(value, "stop_gradient", True):
-        raise ValueError("autograd tracks this tensor, and would not see the call; detach() it")
+def is_tracked(value: object) -> bool:
+    """Whether torch or Paddle records what is done to the value."""
+    if getattr(value, "requires_grad", False):
+        return "torch" not in sys.modules or bool(sys.modules["torch"].is_grad_enabled())
+    return not getattr(value, "stop_gradient", True)
 
 
 @lru_cache(typed=True)

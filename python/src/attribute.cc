@@ -2,6 +2,7 @@
 
 #include <type_traits>
 #include <utility>
+#include "python/src/host.h"
 
 namespace phi_python {
 namespace {
@@ -16,7 +17,7 @@ namespace errors = phi::errors;
 // An array or a NumPy scalar as Python numbers. For an array on a GPU this waits.
 Ref AsPlain(PyObject* value) {
   if (PyObject_HasAttrString(value, "tolist") == 0) return Ref::Share(value);
-  Call(HostsFunction("check_untracked").get(), value);
+  ExpectUntracked(value);
   return Ref(PyObject_CallMethod(value, "tolist", nullptr));
 }
 
@@ -88,14 +89,14 @@ std::string Convert(PyObject* value) {
 template <>
 phi::DataType Convert(PyObject* value) {
   if (value == Py_None) return phi::DataType::UNDEFINED;
-  static PyObject* const dtype_name = HostsFunction("dtype_name").release();
-  return phi::StringToDataType(Text(Call(dtype_name, value).get()));
+  static constinit HostsFunction dtype_name("dtype_name");
+  return phi::StringToDataType(Text(Call(dtype_name.get(), value).get()));
 }
 
 template <>
 phi::Place Convert(PyObject* value) {
-  static PyObject* const gpu_index = HostsFunction("gpu_index").release();
-  const Ref device = Call(gpu_index, value);
+  static constinit HostsFunction gpu_index("gpu_index");
+  const Ref device = Call(gpu_index.get(), value);
   if (device.get() == Py_None) return phi::CPUPlace();
   return phi::GPUPlace(Convert<int>(device.get()));
 }

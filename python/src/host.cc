@@ -8,7 +8,8 @@ namespace phi_python {
 namespace {
 
 std::unique_ptr<Host> MakeHost(PyObject* type) {
-  const Items described(Call(HostsFunction("describe").get(), type).get());
+  static constinit HostsFunction describe("describe");
+  const Items described(Call(describe.get(), type).get());
   const std::string kind = Text(described[0]);
   if (kind == "numpy") return MakeNumpyHost(described[1]);
   if (kind == "torch") return MakeTorchHost(described[1]);
@@ -30,6 +31,17 @@ const Host* Host::OfType(PyObject* type) {
   }
   last = {type, found->second.get()};
   return last.second;
+}
+
+void ExpectUntracked(PyObject* value) {
+  static constinit HostsFunction is_tracked("is_tracked");
+  if (Call(is_tracked.get(), value).get() == Py_True) ThrowTracked();
+}
+
+void ThrowTracked() {
+  PADDLE_THROW(
+      phi::errors::PreconditionNotMet("autograd tracks this tensor, and would not see the call; "
+                                      "detach() it, or in torch call under no_grad()"));
 }
 
 Ref CapsuleKeywords() {
@@ -63,7 +75,7 @@ phi::DenseTensor Host::Import(PyObject* array, Use use, Borrowed* borrowed) cons
     borrowed->must_wait = true;
   }
   if (PyErr_Occurred() != nullptr) throw PythonError();
-  if (use != Use::kShape) Call(HostsFunction("check_untracked").get(), array);
+  if (use != Use::kShape) ExpectUntracked(array);
   if (use == Use::kWrite)
     const Ref done(PyObject_CallMethod(library_.get(), "note_write", "(O)", array));
   return FromCapsule(borrowed->kept.emplace_back(RequestCapsule(array, keywords.get())).get(),
@@ -89,10 +101,11 @@ phi::gpuStream_t Host::Stream(int device) const {
 }
 
 Ref Host::Adopt(const phi::DenseTensor& tensor) const {
+  static constinit HostsFunction make_result("Result");
   const DLDevice device = phi::ToDLDevice(tensor.place());
-  const Ref result(
-      PyObject_CallFunction(HostsFunction("Result").get(), "OO(ii)", ToCapsule(tensor, true).get(),
-                            ToCapsule(tensor, false).get(), device.device_type, device.device_id));
+  const Ref result(PyObject_CallFunction(make_result.get(), "OO(ii)", ToCapsule(tensor, true).get(),
+                                         ToCapsule(tensor, false).get(), device.device_type,
+                                         device.device_id));
   return Ref(PyObject_CallMethod(library_.get(), "adopt", "(O)", result.get()));
 }
 

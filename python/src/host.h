@@ -69,6 +69,10 @@ inline Ref ShapeTuple(const phi::DDim& dims) {
   return shape;
 }
 
+// Refuses a value whose library records a graph that our result would be missing from.
+void ExpectUntracked(PyObject* value);
+[[noreturn]] void ThrowTracked();
+
 // Calls array.__dlpack__(**keywords), whose max_version a producer from before DLPack 1.0 refuses.
 Ref RequestCapsule(PyObject* array, PyObject* keywords);
 // A new {"max_version": (1, N)}.

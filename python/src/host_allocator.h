@@ -4,26 +4,10 @@
 #include <vector>
 
 #include "phi/core/device_context.h"
+#include "python/src/gil_release.h"
 #include "python/src/host.h"
 
 namespace phi_python {
-
-// Lets other Python threads run while a large kernel does.
-class GilRelease {
- public:
-  ~GilRelease() { Acquire(); }
-
-  void Release() { saved_ = PyEval_SaveThread(); }
-  // Returns whether the GIL had been released.
-  bool Acquire() {
-    if (saved_ == nullptr) return false;
-    PyEval_RestoreThread(std::exchange(saved_, nullptr));
-    return true;
-  }
-
- private:
-  PyThreadState* saved_ = nullptr;
-};
 
 // For one call: makes outputs as the host's own arrays, and GPU workspace in the host's memory.
 class HostAllocator : public phi::Allocator {
@@ -45,7 +29,9 @@ class HostAllocator : public phi::Allocator {
     std::shared_ptr<void> memory =
         array != nullptr ? std::shared_ptr<void>(host_.AddressOf(array), HeldBy{array})
                          : fallback_.AllocateOutput(dtype, dims, strides);
-    if (was_released) gil_.Release();
+    if (was_released ||
+        (!place_.is_gpu() && product(dims) * SizeOf(dtype) >= GilRelease::kFewestBytes))
+      gil_.Release();
     return memory;
   }
 

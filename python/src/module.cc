@@ -6,6 +6,7 @@
 #include "phi/backends/gpu_context.h"
 #include "phi/core/op_pack.h"
 #include "python/src/op_call.h"
+#include "python/src/runtime.h"
 
 namespace phi_python {
 namespace {
@@ -52,9 +53,22 @@ struct Function {
   PyMethodDef method;
 };
 
+// A function's `self` is a module that holds its Function. pickle then saves it by name.
+PyModuleDef holder = {PyModuleDef_HEAD_INIT,
+                      "phi_kernels",
+                      nullptr,
+                      sizeof(void*),
+                      nullptr,
+                      nullptr,
+                      nullptr,
+                      nullptr,
+                      nullptr};
+
+Function*& FunctionOf(PyObject* self) { return *static_cast<Function**>(PyModule_GetState(self)); }
+
 PyObject* Dispatch(PyObject* self, PyObject* const* args, Py_ssize_t count, PyObject* keywords) {
   return Guarded([&] {
-    const Binding& binding = static_cast<Function*>(PyCapsule_GetPointer(self, nullptr))->binding;
+    const Binding& binding = FunctionOf(self)->binding;
     Binding::Slots slots;
     binding.Parse(args, count, keywords, &slots);
     return CallOp(binding, slots);
@@ -73,9 +87,9 @@ PyObject* Bind(PyObject* /*module*/, PyObject* args) {
     function->method = {function->name.c_str(),
                         reinterpret_cast<PyCFunction>(reinterpret_cast<void (*)()>(Dispatch)),
                         METH_FASTCALL | METH_KEYWORDS, function->doc.c_str()};
-    return Ref(PyCFunction_NewEx(&function->method,
-                                 Ref(PyCapsule_New(function, nullptr, nullptr)).get(),
-                                 Intern("phi_kernels").get()));
+    const Ref self(PyModule_Create(&holder));
+    FunctionOf(self.get()) = function;
+    return Ref(PyCFunction_NewEx(&function->method, self.get(), Intern("phi_kernels").get()));
   });
 }
 

@@ -11,6 +11,9 @@ namespace phi_python {
 // Thrown when the Python error indicator is already set.
 struct PythonError : std::exception {};
 
+// While Python exits, any call into it may unwind a daemon thread, which then has no GIL.
+inline bool IsExiting() { return Py_IsInitialized() == 0; }
+
 // An owned reference. Use it only with the GIL held.
 class Ref {
  public:
@@ -25,7 +28,9 @@ class Ref {
     std::swap(object_, other.object_);
     return *this;
   }
-  ~Ref() { Py_XDECREF(object_); }
+  ~Ref() {
+    if (object_ != nullptr && !IsExiting()) Py_DECREF(object_);
+  }
 
   PyObject* get() const { return object_; }
   PyObject* release() { return std::exchange(object_, nullptr); }
@@ -83,9 +88,21 @@ class Items {
   Py_ssize_t size_;
 };
 
-// A function of phi_kernels._hosts.
-inline Ref HostsFunction(const char* name) {
-  return Attr(Ref(PyImport_ImportModule("phi_kernels._hosts")).get(), name);
-}
+// A function of phi_kernels._hosts, found on first use. The import may let other threads run, so in
+// a static's initialiser it would deadlock with one that waits for that static and holds the GIL.
+class HostsFunction {
+ public:
+  constexpr explicit HostsFunction(const char* name) : name_(name) {}
+
+  PyObject* get() {
+    if (function_ == nullptr)
+      function_ = Attr(Ref(PyImport_ImportModule("phi_kernels._hosts")).get(), name_).release();
+    return function_;
+  }
+
+ private:
+  const char* name_;
+  PyObject* function_ = nullptr;
+};
 
 }  // namespace phi_python

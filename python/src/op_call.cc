@@ -4,11 +4,13 @@
 #include <optional>
 #include <vector>
 
-#include "phi/backends/context_pool.h"
+#include "phi/backends/cpu_context.h"
 #include "phi/kernels/promotion.h"
 #include "python/src/attribute.h"
+#include "python/src/frame.h"
 #include "python/src/host.h"
 #include "python/src/host_allocator.h"
+#include "python/src/runtime.h"
 
 namespace phi_python {
 namespace {
@@ -17,42 +19,8 @@ namespace errors = phi::errors;
 using phi::DenseTensor;
 using phi::TensorKind;
 
-// Below this, releasing the GIL and taking it back would be a large part of the call.
-constexpr int64_t kReleaseGilBytes = 128 << 10;
-
-phi::GPUContext GPUContextFor(const Host& host, phi::Place place) {
-  return phi::DeviceContextPool::Instance().OnStream(place, host.Stream(place.GetDeviceId()));
-}
-
 // Python's and NumPy's numbers, but not arrays.
 bool IsNumber(PyObject* value) { return Host::Of(value) == nullptr && PyNumber_Check(value) != 0; }
-
-// One tensor argument or output.
-struct Operand {
-  // Keeps the storage of a list that is not huge.
-  void Clear() {
-    constexpr size_t kKeptEntries = 4096;
-    if (tensor.dtype() != phi::DataType::UNDEFINED) tensor = {};
-    list.clear();
-    if (list.capacity() > kKeptEntries) list.shrink_to_fit();
-    items.reset();
-    number.reset();
-  }
-
-  DenseTensor tensor;
-  phi::TensorArray list;
-  // The Python list's entries, as they were when the call began.
-  std::optional<Items> items;
-  // In place of the tensor, for an input that is promoted.
-  std::optional<phi::Scalar> number;
-};
-
-// A call's storage. It is reused, so that a small call allocates little but its result.
-struct Frame {
-  std::array<Operand, Binding::kMaxSlots> operands;
-  phi::KernelContext arguments;
-  Borrowed borrowed;
-};
 
 class OpCall {
  public:
@@ -64,6 +32,7 @@ class OpCall {
   }
 
   ~OpCall() {
+    if (IsExiting()) return;
     for (int slot = 0; slot < binding_.slot_count(); ++slot) {
       if (!IsAttribute(slot)) frame_->operands[slot].Clear();
     }
@@ -137,7 +106,9 @@ class OpCall {
         error.AddContext(where());
         throw;
       } catch (const PythonError&) {
-        if (PyErr_ExceptionMatches(PyExc_Exception) == 0) throw;
+        if (PyErr_ExceptionMatches(PyExc_Exception) == 0 ||
+            PyErr_ExceptionMatches(PyExc_MemoryError) != 0)
+          throw;
         const bool wrong_type = PyErr_ExceptionMatches(PyExc_TypeError) != 0;
         PADDLE_THROW(phi::EnforceNotMet(
             wrong_type ? phi::ErrorCode::INVALID_TYPE : phi::ErrorCode::INVALID_ARGUMENT,
@@ -160,14 +131,14 @@ class OpCall {
   }
 
   const Host* DefaultHost() const {
-    static PyObject* const default_type = HostsFunction("default_type").release();
+    static constinit HostsFunction default_type("default_type");
     int count = 0;
     for (int slot = 0; slot < binding_.slot_count(); ++slot) count += IsGiven(slot) ? 1 : 0;
     const Ref types(PyTuple_New(count));
     for (int slot = 0; slot < binding_.slot_count(); ++slot) {
       if (IsGiven(slot)) PyTuple_SetItem(types.get(), --count, PyObject_Type(slots_[slot]));
     }
-    return Host::OfType(Ref(PyObject_Call(default_type, types.get(), nullptr)).get());
+    return Host::OfType(Ref(PyObject_Call(default_type.get(), types.get(), nullptr)).get());
   }
 
   DenseTensor Import(PyObject* array, Use use) {
@@ -278,7 +249,7 @@ class OpCall {
     context.SetAllocator({std::shared_ptr<void>(), &allocator});
     frame_->arguments.SetDeviceContext(&context);
 
-    if (!place.is_gpu() && bytes_ >= kReleaseGilBytes) gil.Release();
+    if (!place.is_gpu() && bytes_ >= GilRelease::kFewestBytes) gil.Release();
     Promote(context);
     binding_.kernels().Select({place.GetType(), schema_.KernelDataType(frame_->arguments)})(
         &frame_->arguments);
@@ -347,25 +318,6 @@ class OpCall {
 
 Ref CallOp(const Binding& binding, const Binding::Slots& slots) {
   return OpCall(binding, slots).Run();
-}
-
-void WaitFor(PyObject* array) {
-  Borrowed borrowed;
-  borrowed.lead = Host::Of(array);
-  PADDLE_ENFORCE_NOT_NULL(
-      borrowed.lead,
-      errors::InvalidType("wait: expected an array with __dlpack__, got %s", TypeNameOf(array)));
-  const phi::Place place = borrowed.lead->Import(array, Use::kShape, &borrowed).place();
-  if (!place.is_gpu()) return;
-  const phi::GPUContext context = GPUContextFor(*borrowed.lead, place);
-  GilRelease gil;
-  gil.Release();
-  context.Wait();
-}
-
-std::shared_ptr<phi::Executor>& OwnThreads() {
-  static auto* const threads = new std::shared_ptr<phi::Executor>;
-  return *threads;
 }
 
 }  // namespace phi_python

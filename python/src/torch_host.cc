@@ -1,11 +1,9 @@
-#include <pthread.h>
-
 #include <string>
-#include <utility>
 
 #include "python/src/dlpack.h"
 #include "python/src/host.h"
 #include "python/src/torch_abi.h"
+#include "python/src/torch_threads.h"
 
 // torch is reached through Python, DLPack's exchange table and functions that are looked up by
 // name. Nothing here links to it.
@@ -13,48 +11,6 @@ namespace phi_python {
 namespace {
 
 namespace errors = phi::errors;
-
-// torch's intra-op pool. Ours beside it would spin on the same cores.
-class TorchThreads : public phi::Executor {
- public:
-  // Null if torch does not export its pool.
-  static std::shared_ptr<phi::Executor> Find() {
-    auto threads = std::make_shared<TorchThreads>();
-    return FindInTorch("torch_parallel_for", &threads->parallel_for_) &&
-                   FindInTorch("torch_get_num_threads", &threads->get_num_threads_)
-               ? threads
-               : nullptr;
-  }
-
-  int num_threads() const override {
-    uint32_t threads = 1;
-    get_num_threads_(&threads);
-    return static_cast<int>(threads);
-  }
-
-  void Run(int threads, Task task, void* state) override {
-    // OpenMP hangs in the child of a fork() once the parent has used it.
-    if (forked) return phi::DefaultExecutor()->Run(threads, task, state);
-    std::pair job(task, state);
-    const auto run = [](int64_t begin, int64_t end, void* erased) {
-      const auto [job_task, job_state] = *static_cast<decltype(job)*>(erased);
-      for (; begin < end; ++begin) job_task(job_state, static_cast<int>(begin));
-    };
-    if (parallel_for_(0, threads, 1, run, &job) != 0) run(0, threads, &job);
-  }
-
-  bool calls_every_number() const override { return !forked; }
-
-  static inline bool forked = false;
-
- private:
-  int32_t (*parallel_for_)(int64_t, int64_t, int64_t, void (*)(int64_t, int64_t, void*),
-                           void*) = nullptr;
-  int32_t (*get_num_threads_)(uint32_t*) = nullptr;
-};
-
-[[maybe_unused]] const int kWatchesForks =
-    pthread_atfork(nullptr, nullptr, [] { TorchThreads::forked = true; });
 
 class TorchHost : public Host {
  public:
@@ -152,9 +108,7 @@ class TorchHost : public Host {
               Ref(PyObject_CallMethod(forward_ad_.get(), "unpack_dual", "(O)", array)).get())[1] !=
           Py_None;
     }
-    PADDLE_ENFORCE(!tracked, errors::PreconditionNotMet(
-                                 "autograd tracks this tensor, and would not see the call; "
-                                 "detach() it, or call under torch.no_grad()"));
+    if (tracked) ThrowTracked();
   }
 
   Ref torch_;
@@ -163,7 +117,7 @@ class TorchHost : public Host {
   Ref forward_ad_;
   Ref increment_version_;
   const DLPackExchangeAPI* api_ = nullptr;
-  std::shared_ptr<phi::Executor> threads_ = TorchThreads::Find();
+  std::shared_ptr<phi::Executor> threads_ = FindTorchThreads();
   TorchAbi abi_{torch_.get()};
 };
 

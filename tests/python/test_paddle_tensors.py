@@ -31,7 +31,7 @@ def test_a_paddle_tensor_is_written_in_place():
 
 def test_a_tensor_that_paddle_tracks_is_refused():
     x = paddle.to_tensor([-1.0], stop_gradient=False)
-    with pytest.raises(ValueError, match="abs: x: autograd tracks this tensor"):
+    with pytest.raises(RuntimeError, match="abs: x: autograd tracks this tensor"):
         pk.abs(x)
     assert pk.abs(x.detach()).tolist() == [1]
 

@@ -38,13 +38,14 @@ def test_a_result_is_never_silently_cut_from_autograd(torch):
     x = torch.ones(4, requires_grad=True)
     with pytest.raises(RuntimeError, match="slice: input: autograd tracks this tensor"):
         pk.slice(x, [0], [0], [2])
-    with pytest.raises(ValueError, match="set_value: values: autograd tracks this tensor"):
+    with pytest.raises(RuntimeError, match="set_value: values: autograd tracks this tensor"):
         pk.set_value(x.detach(), [], [], [], [], [], [], [], [x[0]])
     forward_ad = torch.autograd.forward_ad
     with forward_ad.dual_level(), pytest.raises(RuntimeError, match="autograd tracks"):
         pk.slice(forward_ad.make_dual(x.detach(), torch.ones(4)), [0], [0], [2])
     with torch.no_grad():
         assert pk.slice(x, [0], [0], [2]).tolist() == [1, 1]
+        assert pk.scale(torch.ones(1), x[0], x[:1]).tolist() == [2]
     # Only x's shape is read here.
     assert pk.slice_grad(x, torch.ones(1), [0], [0], [1]).tolist() == [1, 0, 0, 0]
 

@@ -6,7 +6,7 @@ from typing import Any
 import torch
 from torch import Tensor
 
-from phi_kernels.torch._arguments import widest_dtype
+from phi_kernels.torch._promotion import widest_dtype
 from phi_kernels.torch._spec import Op
 
 # Their results need float32's range or precision. torch does the same for its own on a GPU.

@@ -43,6 +43,14 @@ def _with_entry(
 
 def in_place(op: Op, function: Callable[..., Any], *args: Any) -> Any:
     """Computes new results, and copies them into the inputs that they replace."""
+    if torch._C._is_any_autocast_enabled():
+        # The result must have its input's dtype.
+        with torch.autocast("cpu", enabled=False), torch.autocast("cuda", enabled=False):
+            return _in_place(op, function, args)
+    return _in_place(op, function, args)
+
+
+def _in_place(op: Op, function: Callable[..., Any], args: tuple[Any, ...]) -> Any:
     given = list(args)
     if op.gradient is not None and torch.is_grad_enabled():
         # The gradient may need the values that are about to be lost.

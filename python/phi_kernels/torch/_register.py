@@ -9,7 +9,7 @@ import torch
 
 import phi_kernels
 from phi_kernels.torch import _autocast
-from phi_kernels.torch._autograd import Link
+from phi_kernels.torch._router import Router
 from phi_kernels.torch._spec import TENSOR_ARRAY, Op
 
 # The operators last as long as this object.
@@ -72,12 +72,12 @@ def register(ops: dict[str, Op]) -> dict[str, Callable[..., Any]]:
     calls: dict[str, Callable[..., Any]] = {}
     for op in ops.values():
         _LIBRARY.define(_schema(op), tags=_TAGS)
-        link = Link(op, ops[op.gradient] if op.gradient else None)
+        router = Router(op, ops[op.gradient] if op.gradient else None)
         _LIBRARY.impl(op.name, _kernel(op), "CompositeExplicitAutograd")
-        _LIBRARY.impl(op.name, link.autograd_kernel, "Autograd", with_keyset=True)
-        torch.library.register_fake(link.operator, partial(_fake_kernel, op), lib=_LIBRARY)
+        _LIBRARY.impl(op.name, router.autograd_kernel, "Autograd", with_keyset=True)
+        torch.library.register_fake(router.operator, partial(_fake_kernel, op), lib=_LIBRARY)
         if _autocast.applies_to(op):
             for key in _autocast.KEYS:
-                _LIBRARY.impl(op.name, _autocast.kernel(op, link.operator), key)
-        calls[op.name] = link.call
+                _LIBRARY.impl(op.name, _autocast.kernel(op, router.operator), key)
+        calls[op.name] = router.call
     return calls
