@@ -7,21 +7,20 @@ import sys
 
 import torch
 
+from benchmarks.common import timing
+from benchmarks.common.options import parse, parser_for
 from benchmarks.jobs import measure, report
 from benchmarks.jobs.catalog import JOBS
 from benchmarks.jobs.program import Program
-from benchmarks.race import timing
-from benchmarks.race.options import parser_for
 
 
 def _parse_arguments() -> argparse.Namespace:
-    parser = parser_for("jobs")
-    parser.add_argument("--only", default="", help=f"a regular expression for {', '.join(JOBS)}")
+    parser = parser_for("jobs", ", ".join(JOBS))
     parser.add_argument("--peers", nargs="*", choices=measure.PEERS, default=measure.PEERS)
     parser.add_argument(
         "--publish", action="store_true", help="rewrite this device's table in the docs"
     )
-    return parser.parse_args()
+    return parse(parser)
 
 
 def _run(arguments: argparse.Namespace) -> report.Run:

@@ -24,5 +24,5 @@ class Job:
     peers_capture: bool = True
     # Where compiling all of `eager` would take too long: gives it with its parts compiled.
     compile_parts: Callable[[], Function] | None = None
-    # Shown beside the peers, as whole steps only.
+    # Shown beside the peers, but left out of the ratios.
     others: dict[str, Function] = field(default_factory=dict)

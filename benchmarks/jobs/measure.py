@@ -9,11 +9,11 @@ from typing import Any, NamedTuple
 import torch
 from torch import Tensor
 
+from benchmarks.common import timing
 from benchmarks.jobs.figures import REST, WHOLE, Figures, replayed
 from benchmarks.jobs.job import Job
 from benchmarks.jobs.program import Program
-from benchmarks.jobs.stand_ins import Step, product_of, without_products
-from benchmarks.race import timing
+from benchmarks.jobs.without_products import Step, product_of, without_products
 from examples.jobs.training import Function, in_float64, relative_error, same_bits, step
 
 PEERS = ("eager", "compile")

@@ -4,12 +4,12 @@ import json
 from dataclasses import asdict, dataclass
 from pathlib import Path
 
+from benchmarks.common.pages import DOCS, markdown_table, replace_section
+from benchmarks.common.timing import OURS
 from benchmarks.jobs.figures import REST, WHOLE, Figures, replayed
 from benchmarks.jobs.measure import PEERS
-from benchmarks.race.report import markdown_table, replace_section
-from benchmarks.race.timing import OURS
 
-PAGE = Path(__file__).resolve().parents[2] / "docs" / "jobs.md"
+PAGE = DOCS / "jobs.md"
 
 
 @dataclass(frozen=True)

@@ -7,19 +7,20 @@ import re
 import sys
 from collections.abc import Callable
 
+from benchmarks.common import timing
+from benchmarks.common.options import parse, parser_for
 from benchmarks.race import (
     calls,
     elementwise,
+    measure,
     movement,
     reductions,
     regions,
     report,
     segments,
     slices,
-    timing,
 )
 from benchmarks.race.case import Case, Sizes
-from benchmarks.race.options import parser_for
 
 
 def _core(sizes: Sizes) -> list[Case]:
@@ -39,10 +40,9 @@ SUITES: dict[str, Callable[[Sizes], list[Case]]] = {
 
 
 def _parse_arguments() -> argparse.Namespace:
-    installed = [peer for peer in timing.PEERS if peer != "jax" or importlib.util.find_spec("jax")]
-    parser = parser_for("race")
+    installed = [peer for peer in measure.PEERS if peer != "jax" or importlib.util.find_spec("jax")]
+    parser = parser_for("race", "'family case'")
     parser.add_argument("suite", choices=SUITES)
-    parser.add_argument("--only", default="", help="a regular expression for 'family case'")
     parser.add_argument(
         "--peers", nargs="+", choices=installed, default=installed, help="eager always runs"
     )
@@ -50,7 +50,7 @@ def _parse_arguments() -> argparse.Namespace:
     parser.add_argument(
         "--publish", action="store_true", help="rewrite this run's part of the docs"
     )
-    return parser.parse_args()
+    return parse(parser)
 
 
 def _race(arguments: argparse.Namespace) -> report.Run:
@@ -63,11 +63,11 @@ def _race(arguments: argparse.Namespace) -> report.Run:
     os.environ.setdefault("XLA_PYTHON_CLIENT_PREALLOCATE", "false")
     timing.keep_heap_mapped()
     rate = timing.copy_rate(device)
-    peers = [peer for peer in timing.PEERS if peer == "eager" or peer in arguments.peers]
+    peers = [peer for peer in measure.PEERS if peer == "eager" or peer in arguments.peers]
     rows = []
     for number, case in enumerate(cases, 1):
         print(f"[{number}/{len(cases)}] {case.family} {case.name}", file=sys.stderr, flush=True)
-        rows.append(timing.measure(case, peers, device, rate))
+        rows.append(measure.measure(case, peers, device, rate))
     return report.Run(arguments.suite, device, arguments.seed, timing.machine(device, rate), rows)
 
 

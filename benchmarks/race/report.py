@@ -3,14 +3,15 @@
 import itertools
 import json
 import math
-import re
 import statistics
 from dataclasses import asdict, dataclass
 from pathlib import Path
 
-from benchmarks.race.timing import OURS, PEERS, Row
+from benchmarks.common.pages import DOCS, markdown_table, replace_section, time_text
+from benchmarks.common.timing import OURS
+from benchmarks.race.measure import PEERS, Row
 
-PAGE = Path(__file__).resolve().parents[2] / "docs" / "performance.md"
+PAGE = DOCS / "performance.md"
 # For every suite but the core.
 SUITES_PAGE = PAGE.with_name("benchmarks.md")
 
@@ -42,14 +43,6 @@ class Run:
 
 def _best_peer(row: Row) -> float:
     return min(time for name, time in row.times.items() if name != OURS)
-
-
-def time_text(microseconds: float) -> str:
-    return f"{microseconds:.0f}" if microseconds >= 20 else f"{microseconds:.2f}"
-
-
-def markdown_table(lines: list[list[str]]) -> str:
-    return "\n".join("| " + " | ".join(cells) + " |" for cells in lines)
 
 
 def table(run: Run) -> str:
@@ -130,12 +123,3 @@ def publish(run: Run) -> None:
         parts += [families(run), f"![Each case's speed against the copy rate](charts/{key}.svg)"]
     body = "\n\n".join([*parts, "<details><summary>Each case</summary>", table(run), "</details>"])
     replace_section(PAGE if run.suite == "core" else SUITES_PAGE, key, body)
-
-
-def replace_section(path: Path, key: str, body: str) -> None:
-    section = f"<!-- {key} -->\n{body}\n<!-- end -->"
-    page = path.read_text(encoding="utf-8")
-    page, found = re.subn(
-        f"<!-- {key} -->.*?<!-- end -->", lambda _: section, page, flags=re.DOTALL
-    )
-    path.write_text(page if found else f"{page}\n{section}\n", encoding="utf-8")

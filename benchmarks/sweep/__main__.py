@@ -7,9 +7,9 @@ import sys
 
 import torch
 
-from benchmarks.race import timing
-from benchmarks.race.options import parser_for
-from benchmarks.race.report import PAGE, replace_section
+from benchmarks.common import timing
+from benchmarks.common.options import parse, parser_for
+from benchmarks.common.pages import DOCS, replace_section
 from benchmarks.sweep import report
 from benchmarks.sweep.cases import FUNCTIONS, draw_case
 
@@ -19,17 +19,16 @@ SLOW_MICROSECONDS = 20_000
 
 
 def _parse_arguments() -> argparse.Namespace:
-    parser = parser_for("sweep")
+    parser = parser_for("sweep", "the ops to draw")
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--cases", type=int, default=300)
     parser.add_argument("--numbers", type=int, nargs="+", help="only these cases of the draw")
-    parser.add_argument("--only", default="", help="a regular expression for the ops to draw")
     parser.add_argument(
         "--bytes", type=float, nargs=2, default=[1e3, 1e9], help="the range of the main tensor"
     )
     parser.add_argument("--worst", type=int, default=20, help="how many cases to list")
     parser.add_argument("--publish", metavar="NAME", help="rewrite this section of the docs")
-    return parser.parse_args()
+    return parse(parser)
 
 
 def _measure(arguments: argparse.Namespace, number: int, rate: float) -> report.Result:
@@ -73,7 +72,7 @@ def main() -> None:
     text = report.text(sweep, arguments.worst)
     print(f"Microseconds a call.\n\n{text}")
     if arguments.publish:
-        replace_section(PAGE, arguments.publish, text)
+        replace_section(DOCS / "performance.md", arguments.publish, text)
 
 
 if __name__ == "__main__":

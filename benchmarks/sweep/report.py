@@ -5,7 +5,7 @@ import statistics
 from dataclasses import asdict, dataclass
 from pathlib import Path
 
-from benchmarks.race.report import markdown_table, time_text
+from benchmarks.common.pages import markdown_table, time_text
 
 # No case should be slower than this, against torch.
 LEAST_RATIO = 0.9

@@ -13,7 +13,7 @@ pytest.importorskip("torchvision")
 from benchmarks.jobs import measure, report  # noqa: E402
 from benchmarks.jobs.catalog import JOBS  # noqa: E402
 from benchmarks.jobs.figures import REST, WHOLE, replayed  # noqa: E402
-from benchmarks.jobs.stand_ins import without_products  # noqa: E402
+from benchmarks.jobs.without_products import without_products  # noqa: E402
 from examples.jobs.training import (  # noqa: E402
     in_float64,
     relative_error,

@@ -1,4 +1,4 @@
-"""Checks and times one case."""
+"""Timing, and what is said of the machine."""
 
 import ctypes
 import platform
@@ -8,33 +8,19 @@ import sys
 import time
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
-from functools import partial
 from pathlib import Path
 from typing import Any, TypeVar
 
 import torch
 
 import phi_kernels
-from benchmarks.race.case import Case
 
 OURS = "phi"
-PEERS = ("eager", "compile", "jax")
 ROUNDS = 7
 BATCH_SECONDS = 0.01
 COPY_BYTES = {"cpu": 1 << 28, "cuda": 1 << 30}
 
 Key = TypeVar("Key")
-
-
-@dataclass(frozen=True)
-class Row:
-    """A case's times in microseconds. `floor` is 0 where it has none."""
-
-    family: str
-    name: str
-    shapes: str
-    floor: float
-    times: dict[str, float]
 
 
 @dataclass(frozen=True)
@@ -97,46 +83,3 @@ def copy_rate(device: str) -> float:
         OURS: torch_runner(lambda: phi_kernels.slice(source, [], [], [], out=target), device),
     }
     return 2 * COPY_BYTES[device] / min(median_times(runners).values())
-
-
-def _check(case: Case, inputs: list[Any]) -> None:
-    found, expected = case.ours(*inputs), (case.reference or case.eager)(*inputs)
-    for ours, theirs in zip(
-        *((r,) if torch.is_tensor(r) else r for r in (found, expected)), strict=True
-    ):
-        # The mean size of the values that are not 0.
-        scale = (
-            (theirs.float().abs().sum() / theirs.count_nonzero()).item() if case.tolerance else 0
-        )
-        torch.testing.assert_close(
-            ours, theirs.to(ours.dtype), rtol=case.tolerance, atol=case.tolerance * scale
-        )
-
-
-def _runner(name: str, case: Case, inputs: list[Any], device: str) -> Runner:
-    if name == "jax":
-        import jax
-
-        arrays = [jax.numpy.from_dlpack(tensor) for tensor in inputs]
-        return Runner(partial(jax.jit(case.jax), *arrays), jax.block_until_ready)
-    function = case.ours if name == OURS else case.eager
-    if name == "eager" and case.other_eager:
-        ways = [
-            torch_runner(partial(way, *inputs), device) for way in (function, *case.other_eager)
-        ]
-        return min(ways, key=lambda way: way.seconds_a_call(1))
-    if name == "compile":
-        torch.compiler.reset()
-        function = torch.compile(case.eager, dynamic=False)
-    return torch_runner(partial(function, *inputs), device)
-
-
-def measure(case: Case, peers: list[str], device: str, rate: float) -> Row:
-    inputs = case.make_inputs()
-    _check(case, inputs)
-    runners = {
-        name: _runner(name, case, inputs, device)
-        for name in [OURS, *peers]
-        if (case.compiles or name != "compile") and (case.jax or name != "jax")
-    }
-    return Row(case.family, case.name, case.shapes, case.floor_bytes / rate, median_times(runners))
