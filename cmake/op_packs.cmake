@@ -36,6 +36,16 @@ macro(phi_enable_cuda)
   endif()
 endmacro()
 
+# If any architecture has clusters, they are launched on every device that has them. Such a device
+# must then never fall back on older PTX, in which a cluster's code is left out.
+function(phi_with_hopper_ptx architectures result)
+  if(architectures MATCHES "(^|;)[5-8][0-9](-virtual)?(;|$)" AND architectures MATCHES "(^|;)(9|1[0-9])[0-9]"
+     AND NOT architectures MATCHES "(^|;)90(-virtual)?(;|$)")
+    list(APPEND architectures 90-virtual)
+  endif()
+  set(${result} ${architectures} PARENT_SCOPE)
+endfunction()
+
 # GCC would clear and copy shapes with `rep`, which is slow to start.
 function(phi_copy_shapes_quickly target)
   if(CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)
@@ -59,7 +69,9 @@ function(phi_set_kernel_options target with_cuda)
   # The static CUDA runtime's symbols stay inside, where they cannot meet a host's.
   target_link_options(${target} PRIVATE LINKER:--no-undefined,--exclude-libs,ALL,-Bsymbolic-functions)
   if(with_cuda)
-    set_target_properties(${target} PROPERTIES CUDA_STANDARD 20 CUDA_STANDARD_REQUIRED ON CUDA_EXTENSIONS OFF)
+    phi_with_hopper_ptx("${CMAKE_CUDA_ARCHITECTURES}" architectures)
+    set_target_properties(${target} PROPERTIES
+      CUDA_STANDARD 20 CUDA_STANDARD_REQUIRED ON CUDA_EXTENSIONS OFF CUDA_ARCHITECTURES "${architectures}")
     target_compile_options(${target} PRIVATE
       $<$<COMPILE_LANGUAGE:CUDA>:--expt-relaxed-constexpr -Xfatbin=-compress-all>)
     target_link_libraries(${target} PRIVATE CUDA::cudart_static)
