@@ -6,11 +6,11 @@ import subprocess
 import sys
 import venv
 import zipfile
-from pathlib import Path
 
 import pytest
 
-ROOT = Path(__file__).resolve().parents[2]
+from tests.manual import INSTALLING_PAGES, ROOT, blocks
+
 BUILD = ROOT / "build" / "dev"
 # Builds from source only show that the parts fit, so they are small and not optimised.
 QUICK = {"PHI_WITH_CUDA": "OFF", "CMAKE_BUILD_TYPE": "None"}
@@ -117,3 +117,42 @@ def test_wheel_from_git_works_in_a_clean_environment(git_url, tmp_path):
     assert "torch" not in run("ldd", *tmp_path.glob("env/lib/**/_core.abi3.so")).replace(
         str(tmp_path), ""
     )
+
+
+@pytest.mark.installs
+def test_the_manuals_commands_work_on_a_fresh_checkout(git_url, tmp_path):
+    checkout = tmp_path / "checkout"
+    run("git", "clone", git_url, checkout)
+    venv.create(tmp_path / "env", with_pip=True)
+    lines = [line for page in INSTALLING_PAGES for line in "".join(blocks(page, "sh")).splitlines()]
+    # scripts/test is what runs the other tests.
+    commands = dict.fromkeys(line.partition("#")[0].strip() for line in lines)
+    del commands["scripts/test"]
+    script = [f"source {tmp_path}/env/bin/activate", *commands, "pip install numpy"]
+    script.append("python -c 'import phi_kernels as pk; print(pk.arange(0, 3))'")
+    printed = run("bash", "-ec", "\n".join(script), cwd=checkout, env=CLEAN)
+    assert "correct" in printed
+    assert printed.endswith("[0 1 2]\n")
+    build = build_example("cpp", tmp_path, CMAKE_PREFIX_PATH=checkout / "build/prefix")
+    assert run(build / "quick_start") == "15 13\n"
+
+
+@pytest.mark.parametrize(
+    ("given", "added"),
+    [
+        ("80;90-real", True),
+        ("86;100", True),
+        ("80-real;90", False),
+        ("80;90", False),
+        ("80", False),
+        ("native", False),
+    ],
+)
+def test_a_gpu_with_clusters_never_falls_back_on_ptx_without_them(tmp_path, given, added):
+    script = tmp_path / "architectures.cmake"
+    script.write_text(
+        f'include("{ROOT}/cmake/op_packs.cmake")\n'
+        f'phi_with_hopper_ptx("{given}" built)\n'
+        'message(STATUS "${built}")\n'
+    )
+    assert run("cmake", "-P", script) == f"-- {given}{';90-virtual' if added else ''}\n"

@@ -1,6 +1,5 @@
 """phi_kernels.torch inside a model: autograd's corners, autocast, compilers and graphs."""
 
-import doctest
 import os
 import subprocess
 import sys
@@ -67,13 +66,6 @@ def run_python(*args, cwd):
 def test_the_plain_package_does_not_import_torch(tmp_path):
     script = "import sys, phi_kernels; print('torch' in sys.modules)"
     assert run_python("-c", script, cwd=tmp_path) == "False\n"
-
-
-def test_the_manual_runs():
-    text = (ROOT / "docs/torch.md").read_text(encoding="utf-8").replace("```", "\n")
-    examples = doctest.DocTestParser().get_doctest(text, {}, "torch.md", "torch.md", 0)
-    failed, tried = doctest.DocTestRunner().run(examples)
-    assert (failed, tried > 0) == (0, True)
 
 
 def test_two_processes_take_the_step_that_one_does(tmp_path):

@@ -19,14 +19,14 @@
   intermediate : spare
   doc : Quotes " and */ and a last backslash \
 
-- op : reverse_list
-  args : (Tensor[] x)
-  output : Tensor[](out){x.size()}
-  dtypes : all
-  kernel :
-    source : tests/codegen/sample/kernels.h
+# The next two are the examples in docs/add-an-op.md.
+- op: reverse_list
+  args: (Tensor[] x)
+  output: Tensor[](out){x.size()}
+  dtypes: all
+  kernel:
+    source: tests/codegen/sample/kernels.h
 
-# The example in docs/add-an-op.md, under another name so that the library may have it too.
 - op: sample_gate
   args: (Tensor x, Tensor y, float alpha = 1.5)
   output: Tensor(out)
