@@ -161,6 +161,7 @@ bool LookUp(const void* table, void* const* blocks, int64_t count, bool /*prefet
 
 // Computes a function of one half once for each value that a half has.
 void RunByTable(const CPUContext& context, const OperandLoop& loop, const BlockFunctor& functor) {
+  funcs::Routing(context.route_probe()).Record("table", loop.rank);
   const std::shared_ptr<void> memory = context.Workspace(kHalfValues * sizeof(uint16_t));
   auto* const table = static_cast<uint16_t*>(memory.get());
   std::iota(table, table + kHalfValues, 0);

@@ -67,8 +67,7 @@ struct Extreme : Primitive<Extreme<C, kIsMax>, C> {
   }
   // NaN beats every number, and ties with NaN.
   static PHI_INLINE bool Beats(C a, C b) {
-    return math::And(!(kIsMax ? math::LessEqual(a, b) : math::GreaterEqual(a, b)),
-                     math::Equal(b, b));
+    return !(kIsMax ? math::LessEqual(a, b) : math::GreaterEqual(a, b)) & int{math::Equal(b, b)};
   }
 };
 
@@ -94,8 +93,8 @@ struct ArgExtreme {
   static PHI_INLINE Total Identity() { return {Best::Identity(), 0}; }
   static PHI_INLINE Total Of(C term, int64_t position) { return {term, position}; }
   static PHI_INLINE Total Combine(Total a, Total b) {
-    const bool takes_b = math::Or(Best::Beats(b.best, a.best),
-                                  math::And(!Best::Beats(a.best, b.best), b.position < a.position));
+    const bool takes_b = int{Best::Beats(b.best, a.best)} |
+                         (!Best::Beats(a.best, b.best) & (b.position < a.position));
     return {takes_b ? b.best : a.best, takes_b ? b.position : a.position};
   }
   // The terms lie after those in `total`.
