@@ -13,6 +13,8 @@ from tests.differential.hosts import hosts_on
 def run(seed, devices, numbers):
     """Counts the cases by kind, and prints those that fail."""
     hosts = [hosts_on(device) for device in devices]
+    if not all(hosts):
+        sys.exit("--gpu needs a GPU, and torch or CuPy")
     counts = collections.Counter()
     for number in numbers:
         case = Case(seed, number, hosts)

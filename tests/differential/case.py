@@ -1,6 +1,7 @@
 """One numbered case: a call of an op, of its gradient, or with a wrong argument."""
 
 import random
+import re
 
 import numpy as np
 
@@ -8,9 +9,10 @@ import phi_kernels
 from tests.differential import elementwise, movement, reductions, regions
 from tests.differential.compare import EPSILON, expect_close, map_tensors, tensors_in
 from tests.differential.draw import Draw, Tensor
+from tests.differential.dtypes import expect_dtypes
 from tests.differential.hosts import NumPy
 from tests.differential.mistakes import spoiled
-from tests.differential.spec import FLOATS, OPS
+from tests.differential.spec import FLOATS, MAX_RANK, OPS
 
 BUILDERS = elementwise.BUILDERS | reductions.BUILDERS | movement.BUILDERS | regions.BUILDERS
 GRADIENTS = {f"{name}_grad": name for name in BUILDERS if f"{name}_grad" in OPS} | {
@@ -82,12 +84,14 @@ class Case:
         compute = "float64" if self.draw.dtype == "float64" else "float32"
         return 32 * EPSILON[compute] * max(terms, 1)
 
-    def _check_forward(self):
-        expected = self.call.reference(*_values(self.call.args))
+    def _expect(self, expected, terms):
         for host in self.hosts:
-            expect_close(
-                self._run(host, self.name, self.args), expected, self._noise(self.call.terms)
-            )
+            found = self._run(host, self.name, self.args)
+            expect_dtypes(self.name, self.args, self.draw.dtype, found)
+            expect_close(found, expected, self._noise(terms))
+
+    def _check_forward(self):
+        self._expect(self.call.reference(*_values(self.call.args)), self.call.terms)
 
     def _turn_to_gradient(self):
         """Its arguments are named after the op's arguments and outputs."""
@@ -111,10 +115,7 @@ class Case:
         )
         terms = sum(x.values.size for x in tensors_in(list(self.out_grads.values())))
         largest = max((abs(x.values).max(initial=0) for x in tensors_in(wide)), default=0)
-        for host in self.hosts:
-            expect_close(
-                self._run(host, self.name, self.args), wide, self._noise(4 * terms + largest)
-            )
+        self._expect(wide, 4 * terms + largest)
         if self.draw.dtype == "float64":
             outputs = OPS[self.name].outputs
             self._check_differences(
@@ -157,8 +158,16 @@ class Case:
                     f"{name}[{at}] is {found}, not {slope}"
                 )
 
+    def _kind_of(self, refusal):
+        # torch's allocator raises a RuntimeError.
+        is_of_memory = isinstance(refusal, RuntimeError) and re.search("alloc|memory", str(refusal))
+        if is_of_memory or isinstance(refusal, MemoryError):
+            return MemoryError
+        assert self.forward in str(refusal) or self.name in str(refusal), refusal
+        return type(refusal)
+
     def _check_mistake(self):
-        """Every device refuses it alike, or none does."""
+        """Every device refuses it alike, with the op's name, or none does."""
         key = self.random.choice(list(self.args))
         self.args[key] = spoiled(self.draw, self.args[key])
         outcomes = []
@@ -166,12 +175,13 @@ class Case:
             try:
                 outcomes.append(map_tensors(repr, self._run(host, self.name, self.args)))
             except REFUSALS as error:
-                # torch's allocator raises the latter.
-                outcomes.append(RuntimeError if isinstance(error, MemoryError) else type(error))
+                outcomes.append(self._kind_of(error))
         if self.name == "roi_pool_grad" and IndexError in outcomes:
             # A device may leave the arg_max of a bin outside the map unread.
             return "refused"
         assert all(outcome == outcomes[0] for outcome in outcomes), (
             f"the devices differ: {outcomes}"
         )
-        return "refused" if isinstance(outcomes[0], type) else "accepted"
+        is_refused = isinstance(outcomes[0], type)
+        assert is_refused or all(len(x.shape) <= MAX_RANK for x in tensors_in(self.args[key]))
+        return "refused" if is_refused else "accepted"

@@ -3,7 +3,7 @@
 import numpy as np
 
 from tests.differential.draw import Tensor
-from tests.differential.spec import COMPUTABLE
+from tests.differential.spec import COMPUTABLE, MAX_RANK
 
 # As sizes, the large ones fit no address space, so that no system promises the memory.
 NUMBERS = (-(2**63), -(2**55) - 1, -13, -2, -1, 0, 1, 2, 13, 2**62, 2**63 - 1, 0.5, float("nan"))
@@ -22,7 +22,9 @@ def _spoiled_tensor(draw, tensor):
     if kind == 2 and shape:
         shape[draw.random.randrange(len(shape))] = draw.integer(0, 3)
     else:
-        shape = draw.random.choice((shape[1:], [*shape, 1], [], [1] * (13 - len(shape)) + shape))
+        shape = draw.random.choice(
+            (shape[1:], [*shape, 1], [], [1] * (MAX_RANK + 1 - len(shape)) + shape)
+        )
     return Tensor(np.resize(tensor.values, shape), tensor.dtype)
 
 

@@ -6,6 +6,7 @@ from pathlib import Path
 
 REFERENCE = Path(__file__).resolve().parents[2] / "docs" / "ops.md"
 FLOATS = ("float16", "bfloat16", "float32", "float64")
+MAX_RANK = 12
 COMPUTABLE = ("bool", "uint8", "int8", "int16", "int32", "int64", *FLOATS)
 
 
