@@ -67,7 +67,7 @@ struct Extreme : Primitive<Extreme<C, kIsMax>, C> {
   }
   // NaN beats every number, and ties with NaN.
   static PHI_INLINE bool Beats(C a, C b) {
-    return !(kIsMax ? math::LessEqual(a, b) : math::GreaterEqual(a, b)) & int{math::Equal(b, b)};
+    return int{!(kIsMax ? math::LessEqual(a, b) : math::GreaterEqual(a, b))} & math::Equal(b, b);
   }
 };
 
