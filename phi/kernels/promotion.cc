@@ -18,6 +18,7 @@ Kind KindOf(DataType dtype) {
 
 // Rounding is allowed, but not to infinity or to 0.
 std::vector<std::byte> EncodeOperand(const Scalar& number, DataType dtype) {
+  std::vector<std::byte> encoded = funcs::Encode({&number, 1}, dtype);
   VisitDataType(dtype, [&]<typename T>(std::type_identity<T>) {
     if constexpr (IsFloating(kDataTypeOf<T>)) {
       const auto given = number.to<double>();
@@ -28,7 +29,7 @@ std::vector<std::byte> EncodeOperand(const Scalar& number, DataType dtype) {
                          number, rounded, dtype));
     }
   });
-  return funcs::Encode({&number, 1}, dtype);
+  return encoded;
 }
 
 }  // namespace

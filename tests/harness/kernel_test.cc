@@ -40,6 +40,12 @@ void KernelTest::SetUp() {
   random_.seed(GTEST_FLAG_GET(random_seed));
 }
 
+Layout KernelTest::DrawLayout(bool is_output) {
+  if (Draw(0, 1) == 0) return Layout::kContiguous;
+  return is_output ? kOutputLayouts[Draw(0, kOutputLayouts.size() - 1)]
+                   : kInputLayouts[Draw(0, kInputLayouts.size() - 1)];
+}
+
 TestTensor KernelTest::Make(DataType dtype, const DDim& dims, Layout layout) {
   return {context(), dtype, dims, layout, random_};
 }

@@ -35,6 +35,8 @@ class KernelTest : public testing::TestWithParam<Backend> {
   int64_t Draw(int64_t low, int64_t high) {
     return std::uniform_int_distribution(low, high)(random_);
   }
+  // Most often contiguous.
+  Layout DrawLayout(bool is_output = false);
 
   // Random bits, in the given layout.
   TestTensor Make(DataType dtype, const DDim& dims, Layout layout = Layout::kContiguous);

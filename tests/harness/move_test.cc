@@ -57,11 +57,6 @@ Array WholeNumbers(DataType dtype, const DDim& dims, const std::vector<int64_t>&
   return array;
 }
 
-Layout MoveTest::DrawLayout(bool is_output) {
-  return kInputLayouts[Draw(0, 1) *
-                       Draw(0, is_output ? kOutputLayouts.size() - 1 : kInputLayouts.size() - 1)];
-}
-
 DDim MoveTest::DrawShape(int rank, int64_t longest) {
   DDim dims;
   while (dims.size() < rank) dims.push_back(Draw(0, 30) == 0 ? 0 : Draw(1, longest));

@@ -32,8 +32,6 @@ class MoveTest : public KernelTest {
  protected:
   // Every dtype in turn.
   DataType NextDtype() { return kAllDataTypes[turn_++ % kAllDataTypes.size()]; }
-  // Most often contiguous.
-  Layout DrawLayout(bool is_output = false);
   DDim DrawShape(int rank, int64_t longest = 5);
   // Small, so that their sums are exact.
   std::vector<int64_t> DrawTerms(int64_t count);

@@ -82,10 +82,6 @@ void ReduceTest::ForEachCase(std::string_view kernel, bool one_axis,
   }
 }
 
-Layout ReduceTest::DrawLayout(bool is_output) {
-  return kInputLayouts[Draw(0, 1) * Draw(0, kInputLayouts.size() - (is_output ? 2 : 1))];
-}
-
 void ReduceTest::ExpectEveryRouteGives(DataType dtype, const DDim& dims, const Numbers& expected,
                                        double scale,
                                        const std::function<void(DenseTensor* out)>& call) {

@@ -25,7 +25,6 @@ class ReduceTest : public KernelTest {
   // both sides of their edges, and on drawn ones. The dtypes take turns.
   void ForEachCase(std::string_view kernel, bool one_axis,
                    const std::function<void(const ReduceCase&, DataType)>& check);
-  Layout DrawLayout(bool is_output = false);
 
   // Runs `call`, with a given output, on every route.
   void ExpectEveryRouteGives(DataType dtype, const DDim& dims, const Numbers& expected,

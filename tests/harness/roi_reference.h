@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "tests/harness/reduce_reference.h"
+#include "tests/harness/numbers.h"
 
 // What the ops on regions give, one sample or cell at a time.
 namespace phi::test {

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <deque>
+#include "tests/harness/reduce_reference.h"
 
 namespace phi::test {
 namespace {

@@ -8,7 +8,7 @@
 #include "phi/core/op_schema.h"
 #include "tests/harness/elementwise_reference.h"
 #include "tests/harness/kernel_test.h"
-#include "tests/harness/reduce_reference.h"
+#include "tests/harness/numbers.h"
 
 namespace phi::test {
 namespace {

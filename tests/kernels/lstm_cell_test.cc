@@ -1,7 +1,7 @@
 #include <cmath>
 
 #include "tests/harness/kernel_test.h"
-#include "tests/harness/reduce_reference.h"
+#include "tests/harness/numbers.h"
 
 namespace phi::test {
 namespace {

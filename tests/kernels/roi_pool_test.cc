@@ -1,5 +1,6 @@
 #include <cmath>
 
+#include "tests/harness/reduce_reference.h"
 #include "tests/harness/roi_test.h"
 
 namespace phi::test {
