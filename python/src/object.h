@@ -70,7 +70,9 @@ inline std::string TakeErrorText() {
   PyErr_NormalizeException(&type, &value, &traceback);
   Py_XDECREF(type);
   Py_XDECREF(traceback);
-  return Text(Ref(value).get());
+  const std::string text = Text(Ref(value).get());
+  // torch adds a C++ backtrace.
+  return text.substr(0, text.find("\nException raised from"));
 }
 
 inline bool IsSequence(PyObject* object) { return PyList_Check(object) || PyTuple_Check(object); }

@@ -50,6 +50,12 @@ def test_a_result_is_never_silently_cut_from_autograd(torch):
     assert pk.slice_grad(x, torch.ones(1), [0], [0], [1]).tolist() == [1, 0, 0, 0]
 
 
+def test_a_tensor_without_memory_is_refused_in_one_line(torch):
+    for x in (torch.ones(2, 2).to_sparse(), torch.ones(2, device="meta")):
+        with pytest.raises(ValueError, match=r"\Arelu: x: .*\Z"):
+            pk.relu(x)
+
+
 def test_overwriting_a_saved_tensor_is_noticed(torch):
     saved = torch.ones(2)
     loss = (torch.ones(2, requires_grad=True) * saved).sum()
