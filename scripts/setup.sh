@@ -1,7 +1,8 @@
 # Shared by the scripts beside it: installs what is missing, and says so.
 
-# What the library itself needs.
-BUILD_PACKAGES=(g++ cmake ninja-build libeigen3-dev libhwy-dev libyaml-cpp-dev libfmt-dev libdlpack-dev)
+# What the library and its Python package need.
+BUILD_PACKAGES=(g++ cmake ninja-build libeigen3-dev libhwy-dev libyaml-cpp-dev libfmt-dev libdlpack-dev
+  python3-dev python3-venv)
 
 install_packages() {
   if ! command -v dpkg-query >/dev/null; then

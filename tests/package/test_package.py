@@ -123,13 +123,11 @@ def test_wheel_from_git_works_in_a_clean_environment(git_url, tmp_path):
 def test_the_manuals_commands_work_on_a_fresh_checkout(git_url, tmp_path):
     checkout = tmp_path / "checkout"
     run("git", "clone", git_url, checkout)
-    venv.create(tmp_path / "env", with_pip=True)
     lines = [line for page in INSTALLING_PAGES for line in "".join(blocks(page, "sh")).splitlines()]
     # scripts/test is what runs the other tests.
     commands = dict.fromkeys(line.partition("#")[0].strip() for line in lines)
     del commands["scripts/test"]
-    script = [f"source {tmp_path}/env/bin/activate", *commands, "pip install numpy"]
-    script.append("python -c 'import phi_kernels as pk; print(pk.arange(0, 3))'")
+    script = [*commands, "python -c 'import phi_kernels as pk; print(pk.arange(0, 3))'"]
     printed = run("bash", "-ec", "\n".join(script), cwd=checkout, env=CLEAN)
     assert "correct" in printed
     assert printed.endswith("[0 1 2]\n")
