@@ -21,6 +21,7 @@ function(phi_skip_unused family files)
 endfunction()
 phi_skip_unused(roi "kernels/roi|[cg]pu/roi_[a-z_]+")
 phi_skip_unused("roi|nms" infermeta/roi)
+phi_skip_unused(roi_feature_boost infermeta/roi_feature_boost)
 phi_skip_unused(nms nms)
 phi_skip_unused(weighted_gather_sum "weighted_(gather_)?sum")
 phi_skip_unused("gather|weighted_gather_sum|reduce_slice|segment_[a-z]+"
