@@ -112,6 +112,13 @@ Field Entry::Text(const std::string& key) const {
   return Scalar(items_.at(key).value, Key(key));
 }
 
+bool Entry::IsTrue(const std::string& key) const {
+  bool is_true = false;
+  if (Has(key) && !YAML::convert<bool>::decode(items_.at(key).value, is_true))
+    Text(key).Fail(fmt::format("{} must be true or false", key));
+  return is_true;
+}
+
 std::vector<Field> Entry::Names(const std::string& key) const {
   std::vector<Field> names;
   const auto read = [&](const YAML::Node& node) {

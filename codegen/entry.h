@@ -21,6 +21,8 @@ class Entry {
 
   // Fails if the key is missing.
   Field Text(const std::string& key) const;
+  // False if the key is missing.
+  bool IsTrue(const std::string& key) const;
   // From "a, b" or "[a, b]". Empty if the key is missing.
   std::vector<Field> Names(const std::string& key) const;
   // An empty entry if the key is missing.

@@ -117,11 +117,7 @@ std::vector<Op> ExpandFormula(const Entry& entry, Op op) {
   Finish(formula, scope, text, &op);
 
   std::vector<Op> ops = {op};
-  if (entry.Has("raw")) {
-    const Field raw = entry.Text("raw");
-    if (raw.text() != "true" && raw.text() != "false") raw.Fail("raw must be true or false");
-    if (raw.text() == "true") ops.push_back(RawForm(op));
-  }
+  if (entry.IsTrue("raw")) ops.push_back(RawForm(op));
   if (entry.HasMapping("backward") || op.backward.text() == "auto") {
     ops.push_back(Gradient(entry, op, formula, scope));
     ops[0].backward = ops.back().name;

@@ -179,6 +179,16 @@ TEST_F(Codegen, HowAFileWasSavedMakesNoDifference) {
   }
 }
 
+TEST_F(Codegen, AFlagIsAnyYamlBoolean) {
+  const std::string spec =
+      "- op: sub\n  args: (Tensor x, Tensor y)\n  output: Tensor(out)\n  formula: x - y\n  raw: ";
+  for (const std::string flag : {"true", "True", "TRUE", "false", "False"}) {
+    ASSERT_EQ(Run(spec + flag), "");
+    EXPECT_EQ(Output().contains("phi/kernels/sub_raw_kernel.h"), flag.size() == 4) << flag;
+  }
+  EXPECT_THAT(Run(spec + "maybe"), HasSubstr("5:8: error: raw must be true or false"));
+}
+
 TEST_F(Codegen, RewritesOnlyWhatChangedAndRemovesWhatIsStale) {
   const fs::path header = folder_ / "out/phi/kernels/shift_kernel.h";
   ASSERT_EQ(Run(std::string(kClean) + Replaced("shift", "roll")), "");
