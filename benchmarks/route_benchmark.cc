@@ -62,7 +62,7 @@ const std::vector<Case> kCases = {
     {"runs", "eigen_batch", [](Context c) { return Joined(c, {7000, 1000}); }},
     {"table", "blocks",
      [](Context c) -> Call {
-       return [&c, x = Ones(c, {4000000}, DataType::BFLOAT16)] { api::gelu(c, x); };
+       return [&c, x = Ones(c, {4000000}, DataType::BFLOAT16)] { api::pow(c, x, 1.75); };
      }},
     {"slabs", "rows",
      [](Context c) -> Call { return [&c, x = Ones(c, {300000, 7})] { api::sum(c, x, {1}); }; }},

@@ -183,5 +183,7 @@ class Case:
             f"the devices differ: {outcomes}"
         )
         is_refused = isinstance(outcomes[0], type)
-        assert is_refused or all(len(x.shape) <= MAX_RANK for x in tensors_in(self.args[key]))
+        # An op on entry i of a list does not look at the others.
+        if not ("i" in self.args and isinstance(self.args[key], list)):
+            assert is_refused or all(len(x.shape) <= MAX_RANK for x in tensors_in(self.args[key]))
         return "refused" if is_refused else "accepted"
