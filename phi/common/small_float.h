@@ -13,14 +13,12 @@ PHI_INLINE To BitCast(From from) {
   return __builtin_bit_cast(To, from);
 }
 
-// Narrows by rounding to odd, so that a second rounding to fewer bits gives what a direct one
-// would.
+// Rounds to odd at 12 bits of mantissa, two more than any SmallFloat has, so that a second rounding
+// gives what a direct one would. A float holds that exactly, unless it is bound for 0 or infinity.
 PHI_INLINE float RoundToOddFloat(double value) {
-  const auto nearest = static_cast<float>(value);
-  const auto widened = static_cast<double>(nearest);
-  const bool inexact = widened < value || widened > value;
-  const bool overshot = inexact && (widened > value) == (value > 0);
-  return BitCast<float>((BitCast<uint32_t>(nearest) - (overshot ? 1U : 0U)) | (inexact ? 1U : 0U));
+  constexpr uint64_t kDropped = (uint64_t{1} << (52 - 12)) - 1;
+  const auto word = BitCast<uint64_t>(value);
+  return static_cast<float>(BitCast<double>((word | ((word & kDropped) + kDropped)) & ~kDropped));
 }
 
 // The high 16 bits are the nearest bfloat16.

@@ -28,7 +28,10 @@ void CheckFormat(int mantissa_bits, int bias, int finite_codes) {
     ASSERT_EQ(T(std::nextafter(tie, 1e300)).bits, code + 1);
   }
   EXPECT_FALSE(std::isfinite(static_cast<float>(T(1e300))));
+  EXPECT_EQ(T(1e-42).bits, 0);
   EXPECT_TRUE(std::isnan(static_cast<float>(T(std::numeric_limits<float>::quiet_NaN()))));
+  // Its payload is all in the bits that are dropped.
+  EXPECT_TRUE(std::isnan(static_cast<float>(T(BitCast<double>(uint64_t{0x7ff0000000000001})))));
 }
 
 TEST(SmallFloat, RoundsOnceToNearestEven) {

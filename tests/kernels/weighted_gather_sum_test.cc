@@ -131,6 +131,13 @@ TEST_P(WeightedGatherSum, MatchesReferenceWithItsGradients) {
   ExpectMatches(DataType::FLOAT32, {3, 4}, 1, 0, true);
 }
 
+TEST_P(WeightedGatherSum, HeadsEndAnywhereInAVector) {
+  for (const DataType dtype : DataTypesOf("weighted_gather_sum")) {
+    for (const int64_t depth : {1, 2, 3, 4, 7, 8, 9, 17, 25, 33, 47, 65, 90})
+      ExpectMatches(dtype, {5, 2, depth}, 2, 12, true);
+  }
+}
+
 TEST_P(WeightedGatherSum, KnownAnswers) {
   EXPECT_EQ(Read(api::weighted_gather_sum(context(), Ramp(), Weights(), Ints({2, 0, 2}),
                                           Ints({0, 2, 2, 3}))),

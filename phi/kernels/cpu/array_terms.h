@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "phi/kernels/cpu/prefetch.h"
+#include "phi/kernels/cpu/vectorize.h"
 #include "phi/kernels/funcs/functor.h"
 #include "phi/kernels/funcs/reducers.h"
 
@@ -30,7 +31,7 @@ struct FoldLanes {
 
   [[gnu::always_inline]] void Set(const C* totals) {
     funcs::ForEachConstant<0, kVectors>([&](auto k) PHI_INLINE_LAMBDA {
-      vectors[k] = reinterpret_cast<const UnalignedVector*>(totals)[k].vector;
+      vectors[k] = reinterpret_cast<const Unaligned<Vector>*>(totals)[k].vector;
     });
   }
 
@@ -53,10 +54,7 @@ struct FoldLanes {
                                   uint64_t, C>;
   static constexpr int kWidth = std::min<int>(kFoldLanes, 32 / sizeof(C));
   static constexpr int kVectors = kFoldLanes / kWidth;
-  using Vector [[gnu::vector_size(kWidth * sizeof(C))]] = Lane;
-  struct [[gnu::packed, gnu::may_alias]] UnalignedVector {
-    Vector vector;
-  };
+  using Vector = VectorOf<Lane, kWidth>;
 
   [[gnu::always_inline]] static void Combine(Vector& a, const Vector& b) {
     if constexpr (std::is_same_v<Folder, funcs::Sum<C>>) {
@@ -65,7 +63,9 @@ struct FoldLanes {
       a *= b;
     } else {
       const Vector best = std::is_same_v<Folder, funcs::Max<C>> ? (a > b ? a : b) : (a < b ? a : b);
-      a = a != a ? a : best;  // NOLINT(misc-redundant-expression): true of NaN
+      // A test is all ones where it holds, which is a NaN too.
+      const auto is_nan = a != a;  // NOLINT(misc-redundant-expression)
+      a = Vector(decltype(is_nan)(best) | is_nan);
     }
   }
 

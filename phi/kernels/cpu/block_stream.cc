@@ -77,6 +77,10 @@ void BlockStream::Advance(int64_t count) {
 void BlockStream::PrefetchOtherLines(int64_t count) const {
   if (lines_ahead_ == 0 && IsInLine(count + columns_ahead_)) return;
   const std::byte* line = line_address_ + lines_ahead_ * line_step_;
+  // Short lines that leave no cache line out are taken as one.
+  if (line_step_ > 0 &&
+      line_step_ < std::min(length_ * std::abs(step_) + kCacheLine, kLongRunBytes))
+    return PrefetchBytes(line, (count / length_ + 1) * line_step_);
   for (int64_t column = column_ + columns_ahead_; count > 0; line += line_step_) {
     const int64_t part = std::min(count, length_ - column);
     if (part > 0) {

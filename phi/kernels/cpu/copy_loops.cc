@@ -75,29 +75,58 @@ void ReverseRuns(std::byte* to, const std::byte* from, Stride stride, int64_t co
     CopyRunsBy<kRun>(to + done * kRun, from - done * kRun, stride, count - done, run);
 }
 
+// Lines of runs. With the loop over them here, a short line costs no call.
+struct Plane {
+  int64_t lines;
+  Stride down;
+};
+
+template <auto kCopyLine>
+HWY_FLATTEN void CopyLines(std::byte* to, const std::byte* from, Stride stride, int64_t count,
+                           int64_t run, const Plane& given) {
+  const Plane plane = given;
+  for (int64_t line = 0; line < plane.lines; ++line)
+    kCopyLine(to + line * plane.down[kDst], from + line * plane.down[kSrc], stride, count, run);
+}
+
+template <auto... kCopyLines>
+constexpr std::array kPlaneCopiers = {CopyLines<kCopyLines>...};
+
+constexpr Plane kOneLine = {1, {}};
+
 auto RunCopier(int64_t run, Stride stride) {
-  constexpr std::array kReversing = {ReverseRuns<1>, ReverseRuns<2>, ReverseRuns<4>,
-                                     ReverseRuns<8>};
+  constexpr auto kReversing =
+      kPlaneCopiers<ReverseRuns<1>, ReverseRuns<2>, ReverseRuns<4>, ReverseRuns<8>>;
   if (IsOfWords(run, stride) && stride[kSrc] == -run) return kReversing[ChunkBits(run)];
-  constexpr std::array kRepeating = {RepeatRun<1>, RepeatRun<2>, RepeatRun<4>, RepeatRun<8>};
+  constexpr auto kRepeating = kPlaneCopiers<RepeatRun<1>, RepeatRun<2>, RepeatRun<4>, RepeatRun<8>>;
   if (IsOfWords(run, stride) && stride[kSrc] == 0) return kRepeating[ChunkBits(run)];
-  constexpr std::array kByChunk = {CopyRunsBy<1>,  CopyRunsBy<2>,  CopyRunsBy<4>, CopyRunsBy<8>,
-                                   CopyRunsBy<16>, CopyRunsBy<32>, CopyRunsBy<64>};
-  if (run >= kSelfPrefetchingBytes) return CopyLongRuns;
-  return kByChunk[ChunkBits(run)];
+  if (run >= kSelfPrefetchingBytes) return CopyLines<CopyLongRuns>;
+  return kPlaneCopiers<CopyRunsBy<1>, CopyRunsBy<2>, CopyRunsBy<4>, CopyRunsBy<8>, CopyRunsBy<16>,
+                       CopyRunsBy<32>, CopyRunsBy<64>>[ChunkBits(run)];
 }
 
 void CopyRuns(std::byte* to, const std::byte* from, Stride stride, int64_t count, int64_t run) {
-  RunCopier(run, stride)(to, from, stride, count, run);
+  RunCopier(run, stride)(to, from, stride, count, run, kOneLine);
 }
 
 void WalkLines(const CopyJob& job, int64_t begin, int64_t end) {
-  const auto copy_runs = RunCopier(job.run, job.loop.inner().stride);
-  funcs::LineWalker<2> line(job.loop, job.loop.rank, begin);
-  for (int64_t left = end - begin; left > 0; line.NextLine()) {
-    const int64_t count = std::min(left, line.left_in_line());
-    copy_runs(line.address(kDst), line.address(kSrc), job.loop.inner().stride, count, job.run);
-    left -= count;
+  const auto& [length, stride] = job.loop.inner();
+  const auto copy_runs = RunCopier(job.run, stride);
+  if (job.loop.rank == 1) {
+    return copy_runs(job.loop.base[kDst] + begin * stride[kDst],
+                     job.loop.base[kSrc] + begin * stride[kSrc], stride, end - begin, job.run,
+                     kOneLine);
+  }
+  const Stride down = job.loop.axes[job.loop.rank - 2].stride;
+  funcs::LineWalker<2> line(job.loop, job.loop.rank - 1, begin / length);
+  for (int64_t column = begin % length, left = end - begin; left > 0; column = 0) {
+    const int64_t count = std::min(left, length - column);
+    const int64_t rest = line.left_in_line();
+    const int64_t lines = count < length ? 1 : rest * length <= left ? rest : left / length;
+    copy_runs(line.address(kDst) + column * stride[kDst],
+              line.address(kSrc) + column * stride[kSrc], stride, count, job.run, {lines, down});
+    left -= lines * count;
+    line.Advance(lines);
   }
 }
 
@@ -120,7 +149,7 @@ void WalkColumns(const CopyJob& job, int axis, int64_t begin, int64_t end) {
     count = std::min({left, step.left_in_line(), kShortLinesAtOnce});
     for (int64_t i = 0; i < runs; ++i)
       copy_runs(step.address(kDst) + offsets[i][kDst], step.address(kSrc) + offsets[i][kSrc], down,
-                count, job.run);
+                count, job.run, kOneLine);
   }
 }
 
@@ -162,7 +191,7 @@ class ShortRunWeaver {
     const int64_t bytes = (count - 1) * stride_[kDst] + run_;
     std::byte* claimed = out.Claim(bytes);
     if (stride_[kDst] != run_) std::memset(claimed, 0, bytes);
-    copy_runs_(claimed, from, stride_, count, run_);
+    copy_runs_(claimed, from, stride_, count, run_, kOneLine);
   }
 
  private:

@@ -8,20 +8,24 @@
 // file of kernels.
 namespace phi::inline v1::cpu {
 
-template <typename Vector>
-struct [[gnu::packed, gnu::may_alias]] Unaligned {
-  Vector vector;
+#ifdef __x86_64__
+// Up to four.
+template <int kLanes>
+struct HalfVector {
+  [[PHI_TARGET_AVX2]] static void Widen(float* floats, const float16* halves) {
+    uint64_t word = 0;
+    __builtin_memcpy(&word, halves, kLanes * sizeof(float16));
+    VectorOf<float, 4> wide;
+    asm("vcvtph2ps %1, %0" : "=x"(wide) : "x"(VectorOf<uint64_t, 2>{word, 0}));
+    __builtin_memcpy(floats, &wide, kLanes * sizeof(float));
+  }
 };
 
-template <int kLanes>
-struct HalfVector;
-
-#ifdef __x86_64__
 #define PHI_HALF_VECTOR(kLanes, target)                                               \
   template <>                                                                         \
   struct HalfVector<kLanes> {                                                         \
-    using Floats [[gnu::vector_size(4 * kLanes)]] = float;                            \
-    using Halves [[gnu::vector_size(2 * kLanes)]] = uint16_t;                         \
+    using Floats = VectorOf<float, kLanes>;                                           \
+    using Halves = VectorOf<uint16_t, kLanes>;                                        \
     [[target]] static void Widen(float* floats, const float16* halves) {              \
       Floats wide;                                                                    \
       asm("vcvtph2ps %1, %0"                                                          \

@@ -42,7 +42,7 @@ inline constexpr int kHeadsAtOnce = 8;
 template <typename T>
 [[gnu::always_inline]] inline void DotSeveralHeads(const T* a, const T* b, int64_t depth, T* dots) {
   using C = funcs::ComputeType<T>;
-  using Vector [[gnu::vector_size(kHeadsAtOnce * sizeof(C))]] = C;
+  using Vector = VectorOf<C, kHeadsAtOnce>;
   Vector sums[kHeadsAtOnce] = {};
   for (int64_t done = 0; done < depth; done += kHeadsAtOnce) {
     funcs::ForEachConstant<0, kHeadsAtOnce>([&](auto head) PHI_INLINE_LAMBDA {

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstring>
 
+#include "phi/kernels/cpu/copy_loops.h"
 #include "phi/kernels/cpu/tuning.h"
 #include "phi/kernels/cpu/vectorize.h"
 #include "phi/kernels/funcs/rank_switch.h"
@@ -40,12 +41,12 @@ template <int kWidth, int kVectorBytes>
     for (int64_t done = 0; done < bytes; done += kWidth) std::memcpy(array + done, &word, kWidth);
   } else {
     using Lane = std::conditional_t<kWidth == 8, uint64_t, funcs::Word<kWidth>>;
-    using Vector [[gnu::vector_size(kVectorBytes)]] = Lane;
+    using Vector = VectorOf<Lane, kVectorBytes / kWidth>;
     Lane lane;
     std::memcpy(&lane, element, kWidth);
     const Vector copies = Vector{} + lane;
     for (int64_t done = 0; done < bytes; done += kVectorBytes)
-      std::memcpy(array + done, &copies, kVectorBytes);
+      reinterpret_cast<Unaligned<Vector>*>(array + done)->vector = copies;
   }
 }
 
@@ -72,8 +73,15 @@ template <int kWidth, bool kStores>
                           : RepeatElement<kWidth, 16>(array, line, bytes);
     });
   }
+  const int64_t run = lines.length * kWidth;
   if (!kStores && lines.step == kWidth && lines.line_step == 0 && lines.count > 1)
-    return RepeatLine(block, lines.first, lines.length * kWidth, lines.count);
+    return RepeatLine(block, lines.first, run, lines.count);
+  // A few elements cost less than the call.
+  if (lines.step == kWidth && lines.length * lines.count > kShortLine) {
+    const auto copy_runs = CopyLoopsFor(isa).copy_runs;
+    return kStores ? copy_runs(lines.first, block, {lines.line_step, run}, lines.count, run)
+                   : copy_runs(block, lines.first, {run, lines.line_step}, lines.count, run);
+  }
   if (lines.length < kShortLine && lines.count > lines.length) {
     for (int64_t i = 0; i < lines.length; ++i) {
       std::byte* array = block + i * kWidth;
@@ -85,7 +93,6 @@ template <int kWidth, bool kStores>
     }
     return;
   }
-  if (lines.step == kWidth) return by_steps(kWidth);
   if (lines.step == -kWidth) return by_steps(-kWidth);
   lines.step == 2 * kWidth ? by_steps(2 * kWidth) : by_steps(lines.step);
 }

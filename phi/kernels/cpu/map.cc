@@ -55,6 +55,17 @@ class MapRun {
     return loop_.rank == 1;
   }
 
+  // Whether an operand has contiguous lines that a block across them would have to copy.
+  bool HasLinesApart(const OperandLoop& loop) const {
+    for (int k = 0; k < types_.count; ++k) {
+      const bool is_one_line = loop.rank == 2 && loop.axes[0].stride[k] == 0;
+      if (loop.inner().stride[k] == types_.width(k) && !is_one_line &&
+          !loop.IsDense(k, types_.width(k)))
+        return true;
+    }
+    return false;
+  }
+
   void Apply(void* const* arrays, int64_t count) const {
     PADDLE_ENFORCE(!functor_.apply(functor_.functor, arrays, count, prefetches_ || is_large_),
                    errors::InvalidArgument("an integer was divided by zero"));
@@ -68,14 +79,14 @@ class MapRun {
 
   void RunSteps(const OperandLoop& loop, int64_t begin, int64_t end) const {
     Blocks blocks(loop, types_, block_, is_large_, context_.isa());
-    // Blocks end where a streamed output has a cache line's edge, or a line of its own does.
-    const int64_t line =
-        is_large_ && loop.inner().size >= block_ && !loop.IsDense(0, types_.width(0))
-            ? loop.inner().size
-            : 0;
+    // Blocks end with a long line, so that it is read in place, or else at the edge of a streamed
+    // output's cache line.
+    const int64_t length = loop.inner().size;
+    const bool by_lines = is_large_ ? length >= block_ && !loop.IsDense(0, types_.width(0))
+                                    : length >= block_ / 4 && HasLinesApart(loop);
     const int64_t skew = is_large_ ? OffsetInLine(loop.base[0]) / types_.width(0) : 0;
     for (int64_t count = 0; begin < end; begin += count) {
-      count = line > 0 ? std::min(block_, line - begin % line)
+      count = by_lines ? std::min(block_, length - begin % length)
                        : block_ - ((begin + skew) & (block_ - 1));
       count = std::min(count, end - begin);
       Apply(blocks.Open(begin, count), count);

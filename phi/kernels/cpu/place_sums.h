@@ -40,7 +40,7 @@ class PlaceSums {
         results_(results),
         routing_(context.route_probe()),
         row_bytes_(job.width * sizeof(T)),
-        pieces_(job, sizeof(T), sizeof(C), routing_),
+        pieces_(job, sizeof(T) + kPickCostBytes / job.width, sizeof(C), routing_),
         partials_(context.Workspace(job.outer * pieces_.partials * job.width * sizeof(C))),
         copies_(CopyLoopsFor(context.isa())),
         stream_(row_bytes_ >= kCacheLine &&
@@ -48,7 +48,8 @@ class PlaceSums {
 
   void Run() const {
     const int64_t count = std::ssize(pieces_.all);
-    ParallelByTraffic(context_, job_.outer * count, job_.outer * pieces_.work * row_bytes_,
+    ParallelByTraffic(context_, job_.outer * count,
+                      job_.outer * pieces_.work * (row_bytes_ + kPickCostBytes),
                       [&](int64_t begin, int64_t end) {
                         for (int64_t item = begin; item < end; ++item)
                           SumPiece(item / count, pieces_.all[item % count]);

@@ -44,8 +44,11 @@ class ReduceRun {
   void Run() const {
     const int64_t slabs_each = WindowReducer::BlockOf(program_) / (rows_ * columns_);
     const bool in_blocks = slabs_each > 0 && (columns_ == 1 || rows_ <= kLeafRows);
-    if (in_blocks && routing_.Wants("slabs", true)) return RunSlabs(slabs_each);
-    RunWindows();
+    if (!in_blocks || !routing_.Wants("slabs", true)) return RunWindows();
+    // Terms in place need no buffer, and with so many rows their totals still fit.
+    const bool is_direct = WindowReducer::ReadsInPlace(job_.loop, program_) &&
+                           program_.spread == nullptr && rows_ >= 2 * kDirectBlocks;
+    RunSlabs(slabs_each * (is_direct ? kDirectBlocks : 1));
   }
 
  private:

@@ -97,7 +97,7 @@ struct ReducerLoops {
     }
     for (int64_t slab = 0; slab < shape.slabs; ++slab, totals += columns) {
       TermShape rest = shape;
-      if constexpr (kIsSum) {
+      if constexpr (kIsSum || std::is_same_v<Reducer, funcs::Product<C>>) {
         for (; rest.rows >= 4; rest.rows -= 4, terms += 4 * shape.pitch)
           AbsorbFourRows(totals, terms, columns, shape.pitch);
       }

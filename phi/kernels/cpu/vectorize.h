@@ -14,6 +14,24 @@
 
 namespace phi::inline v1::cpu {
 
+template <typename Lane, int kLanes>
+struct VectorType {
+  using Type [[gnu::vector_size(kLanes * sizeof(Lane))]] = Lane;
+};
+template <typename Lane>
+struct VectorType<Lane, 1> {
+  using Type = Lane;
+};
+// The compiler's vector type. GCC drops the attribute from a plain alias in a template's argument.
+template <typename Lane, int kLanes>
+using VectorOf = typename VectorType<Lane, kLanes>::Type;
+
+// Moves a vector whole. With memcpy, GCC may move it 16 bytes at a time.
+template <typename Vector>
+struct [[gnu::packed, gnu::may_alias]] Unaligned {
+  Vector vector;
+};
+
 // Compiles a plain always-inline loop once for each Isa, for the compiler to vectorise. The loop's
 // first parameter is that Isa, as a constant.
 template <auto kLoop>

@@ -1,10 +1,10 @@
 #include <algorithm>
-#include <cstring>
 #include <memory>
 
 #include "phi/kernels/cpu/head_dots.h"
 #include "phi/kernels/cpu/picks.h"
 #include "phi/kernels/cpu/place_sums.h"
+#include "phi/kernels/cpu/weighted_rows.h"
 #include "phi/kernels/funcs/weighted_job.h"
 
 namespace phi::inline v1::cpu {
@@ -64,58 +64,12 @@ template <typename T>
   if (list.dots != nullptr) Prefetch(list.dots + later * list.heads, list.heads);
 }
 
-// The rows of a leaf's places, and their rows of weights.
-template <typename T>
-struct LeafRows {
-  const T* terms[kLeafRows];
-  const T* weights[kLeafRows];
-  int64_t count;
-};
-
-template <int kLanes, typename C, typename T>
-[[gnu::always_inline]] inline const C* Widen([[maybe_unused]] Isa isa, C* wide, const T* narrow) {
-#ifdef __x86_64__
-  if constexpr (std::is_same_v<T, float16> && kLanes >= 8) {
-    if (isa != Isa::kBaseline) {
-      HalfVector<kLanes>::Widen(wide, narrow);
-      return wide;
-    }
-  }
-#endif
-#pragma GCC unroll 1
-  for (int lane = 0; lane < kLanes; ++lane) wide[lane] = static_cast<C>(narrow[lane]);
-  return wide;
-}
-
-// The sums of columns [begin, end) of one head, in ever narrower vectors.
-template <int kLanes, typename T, typename C>
-[[gnu::always_inline]] inline void WeighColumns([[maybe_unused]] Isa isa, const LeafRows<T>& rows,
-                                                int64_t head, int64_t begin, int64_t end, C* sums) {
-  using Vector [[gnu::vector_size(kLanes * sizeof(C))]] = C;
-  for (; begin + kLanes <= end; begin += kLanes, sums += kLanes) {
-    Vector total = {};
-    for (int64_t i = 0; i < rows.count; ++i) {
-      const T* const terms = rows.terms[i] + begin;
-      [[maybe_unused]] C wide[kLanes];
-      const void* source = terms;
-      if constexpr (!std::is_same_v<T, C>) source = Widen<kLanes>(isa, wide, terms);
-      Vector vector;
-      std::memcpy(&vector, source, sizeof(vector));
-      total += static_cast<C>(rows.weights[i][head]) * vector;
-    }
-    std::memcpy(sums, &total, sizeof(total));
-  }
-  if constexpr (kLanes > 1) {
-    if (begin < end) WeighColumns<kLanes / 2>(isa, rows, head, begin, end, sums);
-  }
-}
-
 template <typename T>
 [[gnu::always_inline]] inline void SumLeaf(Isa isa, const WeightedList<T>& list,
                                            const Places& given_places, ComputeType<T>* sums) {
   constexpr int kWidest = kCacheLine / sizeof(*sums);
   const Places places = given_places;
-  LeafRows<T> rows;
+  WeightedRows<T> rows;
   rows.count = places.end - places.begin;
   for (int64_t place = places.begin; place < places.end; ++place) {
     const int64_t pick = list.PickAt(place);
@@ -127,9 +81,9 @@ template <typename T>
   for (int64_t column = places.column, head = column > 0 ? column / list.depth : 0; column < end;
        ++head) {
     const int64_t head_end = std::min((head + 1) * list.depth, end);
-    ComputeType<T>* const own = sums + (column - places.column);
-    isa == Isa::kAvx512 ? WeighColumns<kWidest>(isa, rows, head, column, head_end, own)
-                        : WeighColumns<kWidest / 2>(isa, rows, head, column, head_end, own);
+    const WeightedColumns<T> columns = {isa,    rows,     head,
+                                        column, head_end, sums + (column - places.column)};
+    isa == Isa::kAvx512 ? columns.template Sum<kWidest>() : columns.template Sum<kWidest / 2>();
     column = head_end;
   }
   for (int64_t i = 0; list.dots != nullptr && places.column == 0 && i < rows.count; ++i)
@@ -141,7 +95,8 @@ template <typename T>
 void SumList(const CPUContext& context, WeightedList<T> list, const funcs::Ranges& ranges,
              const DataError* error, const DenseTensor& results) {
   const int64_t row_bytes = list.heads * list.depth * sizeof(T);
-  if (list.count * row_bytes > kCachedBytes)
+  // Prefetching a narrow row costs more than it saves.
+  if (list.count * row_bytes > kCachedBytes && row_bytes > kPickCostBytes)
     list.ahead = PlacesAhead(std::min(row_bytes, kBlockBytes));
   const auto sum_leaf = Vectorized<&SumLeaf<T>>::For(context.isa());
   const auto leaf = [&](const Places& places, ComputeType<T>* sums) {

@@ -46,7 +46,7 @@ class WindowReducer {
   void Spread(const Window& window, const std::byte* settled);
 
   // The same for many whole slabs that together fit in one block.
-  void GatherSlabs(int64_t start, TermShape shape, std::byte* totals);
+  void GatherSlabs(int64_t start, const TermShape& shape, std::byte* totals);
   void SpreadSlabs(int64_t start, const TermShape& shape, const std::byte* settled);
 
   // Combines each `folded` neighbours among `count` totals, and the reverse for settled ones. Both
