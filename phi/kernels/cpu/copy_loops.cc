@@ -59,20 +59,21 @@ void RepeatRun(std::byte* to, const std::byte* from, Stride stride, int64_t coun
 // For a source that runs backwards.
 template <int kRun>
 void ReverseRuns(std::byte* to, const std::byte* from, Stride stride, int64_t count, int64_t run) {
-  int64_t done = 0;
 #if HWY_TARGET != HWY_SCALAR
   using Lane = hwy::UnsignedFromSize<kRun == 1 ? 2 : kRun>;
   const hn::CappedTag<Lane, kCacheLine / sizeof(Lane)> tag;
   const auto each = static_cast<int64_t>(hn::Lanes(tag) * sizeof(Lane) / kRun);
-  for (; done + each <= count; done += each) {
+  for (int64_t done = 0; count >= each && done < count; done += each) {
+    // The last vector overlaps the one before it.
+    const int64_t at = std::min(done, count - each);
     auto words = hn::Reverse(
-        tag, hn::LoadU(tag, reinterpret_cast<const Lane*>(from - (done + each - 1) * kRun)));
+        tag, hn::LoadU(tag, reinterpret_cast<const Lane*>(from - (at + each - 1) * kRun)));
     if constexpr (kRun == 1) words = hn::Or(hn::ShiftLeft<8>(words), hn::ShiftRight<8>(words));
-    hn::StoreU(words, tag, reinterpret_cast<Lane*>(to + done * kRun));
+    hn::StoreU(words, tag, reinterpret_cast<Lane*>(to + at * kRun));
   }
+  if (count >= each) return;
 #endif
-  if (done < count)
-    CopyRunsBy<kRun>(to + done * kRun, from - done * kRun, stride, count - done, run);
+  CopyRunsBy<kRun>(to, from, stride, count, run);
 }
 
 // Lines of runs. With the loop over them here, a short line costs no call.

@@ -64,8 +64,7 @@ std::optional<Shuffle> PlanShuffle(const CopyJob& job) {
 bool HasVectorLines(const CopyJob& job, bool is_streamed) {
   const auto& [size, stride] = job.loop.inner();
   const int64_t bytes = IsOfWords(job.run, stride) ? size * job.run : 0;
-  return stride[kSrc] == 0 ? bytes >= kCacheLine
-                           : stride[kSrc] == -job.run && !is_streamed && bytes >= 4 * kCacheLine;
+  return bytes >= kCacheLine && (stride[kSrc] == 0 || (stride[kSrc] == -job.run && !is_streamed));
 }
 
 }  // namespace
