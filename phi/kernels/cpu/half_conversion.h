@@ -43,6 +43,9 @@ struct HalfVector {
 PHI_HALF_VECTOR(8, PHI_TARGET_AVX2)
 PHI_HALF_VECTOR(16, PHI_TARGET_AVX512)
 #undef PHI_HALF_VECTOR
+#else
+template <int kLanes>
+struct HalfVector;
 #endif
 
 }  // namespace phi::inline v1::cpu
