@@ -97,6 +97,7 @@ TEST_P(GpuContext, BadDataInAReplayedGraphIsThrownAndTheNextReplayIsRight) {
   DenseTensor divisor = Tensor<int32_t>({1}, {0});
   DenseTensor out = Tensor<int32_t>({1}, {7});
   const DenseTensor six = Tensor<int32_t>({1}, {6});
+  context().Wait();
   cudaGraph_t graph = nullptr;
   cudaGraphExec_t replay = nullptr;
   ASSERT_EQ(cudaStreamBeginCapture(side_, cudaStreamCaptureModeGlobal), cudaSuccess);

@@ -163,8 +163,18 @@ class Case:
         is_of_memory = isinstance(refusal, RuntimeError) and re.search("alloc|memory", str(refusal))
         if is_of_memory or isinstance(refusal, MemoryError):
             return MemoryError
-        assert self.forward in str(refusal) or self.name in str(refusal), refusal
+        # A GPU names bad data after the op, whichever of its forms was called.
+        assert self.forward.removesuffix("_raw") in str(refusal) or self.name in str(refusal), (
+            refusal
+        )
         return type(refusal)
+
+    def _used(self, key):
+        """An op on entry i of a list looks at no other, and array_write not even at that."""
+        value = self.args[key]
+        if not ("i" in self.args and isinstance(value, list)) or key == "i":
+            return value
+        return [] if self.forward == "array_write" else value[self.args["i"] :][:1]
 
     def _check_mistake(self):
         """Every device refuses it alike, with the op's name, or none does."""
@@ -183,7 +193,5 @@ class Case:
             f"the devices differ: {outcomes}"
         )
         is_refused = isinstance(outcomes[0], type)
-        # An op on entry i of a list does not look at the others.
-        if not ("i" in self.args and isinstance(self.args[key], list)):
-            assert is_refused or all(len(x.shape) <= MAX_RANK for x in tensors_in(self.args[key]))
+        assert is_refused or all(len(x.shape) <= MAX_RANK for x in tensors_in(self._used(key)))
         return "refused" if is_refused else "accepted"
