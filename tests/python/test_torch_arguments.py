@@ -21,6 +21,7 @@ TAKEN = {
     "NumPy's number": lambda p, x: p.add(x, np.float32(0.5)),
     "numbers alone": lambda p, x: p.where(x > 1, 1.0, 0),
     "highest half": lambda p, x: p.maximum(x.half(), 65519),
+    "highest float": lambda p, x: p.minimum(x, -3.4028235e38),
     "lowest half": lambda p, x: p.maximum(x.half(), 3e-8),
     "infinity": lambda p, x: p.maximum(x.half(), float("inf")),
 }

@@ -46,8 +46,15 @@ def _number(value: Any, dtype: torch.dtype, device: torch.device | str) -> Tenso
     # torch refuses every other integer that does not fit, but wraps these.
     if dtype == torch.uint8 and value < 0:
         raise ValueError(f"{value} does not fit in uint8")
-    if dtype.is_floating_point and dtype != torch.float64 and _is_lost(value, torch.finfo(dtype)):
-        raise ValueError(f"the number {value} would become 0 or inf in {dtype}; cast the tensor")
+    if dtype.is_floating_point and dtype != torch.float64:
+        limits = torch.finfo(dtype)
+        if _is_lost(value, limits):
+            raise ValueError(
+                f"the number {value} would become 0 or inf in {dtype}; cast the tensor"
+            )
+        # torch may refuse a number that only rounds to the largest.
+        if limits.max < abs(value) < math.inf:
+            value = math.copysign(limits.max, value)
     return torch.full((), value, dtype=dtype, device=device)
 
 
