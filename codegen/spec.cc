@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+#include <array>
 #include <cctype>
 #include <map>
 #include <numeric>
@@ -165,6 +167,10 @@ void ReadKernel(const Entry& entry, Op* op) {
   op->infer_meta_params = ReadParams(infer_meta, *op);
 }
 
+// An op would hide these in phi_kernels or phi_kernels.torch.
+constexpr auto kPackageNames = std::to_array<std::string_view>(
+    {"get_num_threads", "gpu_count", "load_ops", "set_num_threads", "torch", "vision", "wait"});
+
 Op ReadOp(const Entry& entry) {
   Op op;
   op.is_gradient = entry.Has("backward_op");
@@ -172,6 +178,10 @@ Op ReadOp(const Entry& entry) {
     entry.Key("op").Fail("an entry has either 'op' or 'backward_op'; start a new one with '-'");
   op.name = entry.Text(op.is_gradient ? "backward_op" : "op");
   CheckName(op.name);
+  if (std::ranges::count(kPackageNames, op.name.text()) > 0) {
+    op.name.Fail(
+        fmt::format("the Python package has its own '{}'; choose another name", op.name.text()));
+  }
   ReadArgs(entry.Text("args"), &op);
   ReadOutputs(entry.Text("output"), &op);
   ReadFlags(entry, &op);

@@ -84,6 +84,7 @@ TEST_F(Codegen, AFaultGetsItsPlaceCauseAndNearestMatch) {
        "ops.yaml:2:34: error: expected an integer that fits in an int"},
       {Replaced("int[] axes = {0, 1}", "DataType t = DataType::FLOAT"),
        "unknown DataType 'FLOAT'; did you mean 'FLOAT32'?"},
+      {Replaced("shift", "wait"), "ops.yaml:1:7: error: the Python package has its own 'wait'"},
       {Replaced("axes", "lambda"), "ops.yaml:2:26: error: 'lambda' is reserved"},
       {Replaced("(Tensor x,", "(int n, Tensor x,"),
        "the tensor 'x' must come before all attributes"},
