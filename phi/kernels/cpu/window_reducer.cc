@@ -27,10 +27,10 @@ const void* WindowReducer::Terms(int64_t start, int64_t count) {
   return terms_;
 }
 
-void WindowReducer::GatherSlabs(int64_t start, const TermShape& shape, std::byte* totals) {
+void WindowReducer::GatherSlabs(int64_t start, TermShape shape, std::byte* totals) {
+  shape.prefetches = prefetches_;
   program_.clear(totals, shape.slabs * shape.columns);
-  program_.absorb(totals, Terms(start, shape.slabs * shape.rows * shape.columns),
-                  {shape.slabs, shape.rows, shape.columns, 0, shape.columns, prefetches_});
+  program_.absorb(totals, Terms(start, shape.slabs * shape.rows * shape.columns), shape);
 }
 
 void WindowReducer::GatherLeaf(const Window& window, std::byte* totals) {

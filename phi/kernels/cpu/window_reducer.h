@@ -45,8 +45,8 @@ class WindowReducer {
   void Gather(const Window& window, std::byte* totals);
   void Spread(const Window& window, const std::byte* settled);
 
-  // The same for many whole slabs that together fit in one block.
-  void GatherSlabs(int64_t start, const TermShape& shape, std::byte* totals);
+  // The same for many whole slabs: a block of them, or a few blocks if their terms are in place.
+  void GatherSlabs(int64_t start, TermShape shape, std::byte* totals);
   void SpreadSlabs(int64_t start, const TermShape& shape, const std::byte* settled);
 
   // Combines each `folded` neighbours among `count` totals, and the reverse for settled ones. Both
