@@ -53,24 +53,34 @@ struct Case {
 const std::vector<Case> kCases = {
     {"shuffle", "walk",
      [](Context c) { return Columns(c, Ones(c, {1500, 3000}, DataType::UINT8), 0, 2); }},
-    {"weave", "walk", [](Context c) { return Columns(c, Ones(c, {100000, 200}), 7, 1); }},
+    {"weave", "walk",
+     [](Context c) { return Columns(c, Ones(c, {100000, 800}, DataType::UINT8), 7, 1); }},
     {"tile", "walk",
      [](Context c) -> Call {
        return [&c, x = Ones(c, {1500, 2100})] { api::transpose(c, x, {1, 0}); };
      }},
+    {"long_tile", "tile",
+     [](Context c) -> Call {
+       return [&c, x = Ones(c, {5001, 6000})] { api::transpose(c, x, {1, 0}); };
+     }},
     {"interleave", "eigen_batch", [](Context c) { return Joined(c, {1000000, 1}); }},
-    {"runs", "eigen_batch", [](Context c) { return Joined(c, {7000, 1000}); }},
+    {"runs", "eigen_batch", [](Context c) { return Joined(c, {7000, 1001}); }},
     {"table", "blocks",
      [](Context c) -> Call {
        return [&c, x = Ones(c, {4000000}, DataType::BFLOAT16)] { api::pow(c, x, 1.75); };
      }},
     {"slabs", "rows",
-     [](Context c) -> Call { return [&c, x = Ones(c, {300000, 7})] { api::sum(c, x, {1}); }; }},
+     [](Context c) -> Call { return [&c, x = Ones(c, {3000000, 7})] { api::sum(c, x, {1}); }; }},
     {"arrays", "columns",
      [](Context c) -> Call {
        return [&c, x = Ones(c, {1000000}), terms = Ones(c, {4, 1000000})] {
          api::expand_grad(c, x, terms, terms.dims());
        };
+     }},
+    {"spaced", "elements",
+     [](Context c) -> Call {
+       const DenseTensor x = Ones(c, {400000, 101}, DataType::BFLOAT16);
+       return [=, &c, ends = api::arange(c, 0, 400001, 20)] { api::reduce_slice_sum(c, x, ends); };
      }},
     {"scatter", "sorted", [](Context c) { return GatherGrad(c, 500000, 1); }},
     {"sorted", "scatter", [](Context c) { return GatherGrad(c, 50000, 96); }},
@@ -78,6 +88,14 @@ const std::vector<Case> kCases = {
      [](Context c) -> Call {
        return [&c, x = Ones(c, {1, 128, 50, 50}), boxes = Boxes(c, 300)] {
          api::roi_align(c, x, boxes, {}, 7, 7);
+       };
+     }},
+    {"districts", "direct",
+     [](Context c) -> Call {
+       const DenseTensor x = Ones(c, {60000, 4, 8, 8});
+       return [=, &c, boxes = Boxes(c, 60000), counts = Ones(c, {60000}, DataType::INT32),
+               out_grad = Ones(c, {60000, 4, 1, 1})] {
+         api::roi_align_grad(c, x, boxes, counts, out_grad, 1, 1, 0.125);
        };
      }},
     {"planes", "tiles",

@@ -28,6 +28,21 @@ const std::vector<Shape> kShapes = {
     {{2, 4, 3, 3}, {2, 2}, 0},     {{0, 4, 3, 3}, {2, 2}, 0},
 };
 
+// It has no boxes yet.
+RoiCase CallOf(const std::string& op, const Shape& shape, float scale) {
+  RoiCase call = {op, {shape.map}, {scale}, shape.pooled};
+  if (op == "psroi_pool") {
+    for (int& side : call.pooled) side = std::min(side, 3);
+    call.maps[0][1] = std::min<int64_t>(shape.map[1], 37) * call.pooled[0] * call.pooled[1];
+  } else if (op == "multilevel_roi_align") {
+    call.scales = {1, 0.5, 0.25};
+    for (const int64_t step : {2, 4})
+      call.maps.push_back(
+          {shape.map[0], shape.map[1], shape.map[2] / step + 1, shape.map[3] / step + 1});
+  }
+  return call;
+}
+
 bool TakesScores(const RoiCase& call) { return call.op == "roi_align" || call.op == "roi_pool"; }
 
 double LargestOf(const Numbers& numbers) {
@@ -173,7 +188,7 @@ void RoiTest::ExpectMatches(const RoiCase& call, DataType dtype, Layout layout) 
           : nullptr;
 
   std::vector<std::string_view> routes = {"direct", "packed"};
-  if (on_gpu()) routes.insert(routes.end(), {"sparse", "by_channel"});
+  if (on_gpu()) routes.insert(routes.end(), {"sparse", "by_channel", "districts"});
   ForEachVariant(routes, [&] {
     std::vector<KernelContext::Output> pooling = {out->Reset()};
     std::vector<const DenseTensor*> more = {&out_grad.tensor()};
@@ -206,21 +221,9 @@ void RoiTest::ExpectMatchesReference(const std::string& op) {
   }
   int64_t turn = Draw(0, 99);
   for (const Shape& shape : shapes) {
-    RoiCase call = {op,
-                    {shape.map},
-                    {std::array{1.0F, 0.25F, 0.3F}[Draw(0, 2)]},
-                    shape.pooled,
-                    std::array{-1, 0, 1, 2, 2, 5}[Draw(0, 5)],
-                    Draw(0, 1) == 0};
-    if (op == "psroi_pool") {
-      for (int& side : call.pooled) side = std::min(side, 3);
-      call.maps[0][1] = std::min<int64_t>(shape.map[1], 37) * call.pooled[0] * call.pooled[1];
-    } else if (op == "multilevel_roi_align") {
-      call.scales = {1, 0.5, 0.25};
-      for (const int64_t step : {2, 4})
-        call.maps.push_back(
-            {shape.map[0], shape.map[1], shape.map[2] / step + 1, shape.map[3] / step + 1});
-    }
+    RoiCase call = CallOf(op, shape, std::array{1.0F, 0.25F, 0.3F}[Draw(0, 2)]);
+    call.ratio = std::array{-1, 0, 1, 2, 2, 5}[Draw(0, 5)];
+    call.aligned = Draw(0, 1) == 0;
     while (std::ssize(call.boxes) < shape.boxes) call.boxes.push_back(DrawBox(call));
     if (Draw(0, 1) == 0) std::ranges::sort(call.boxes, {}, &RoiBox::image);
     for (const Layout layout :
@@ -234,6 +237,19 @@ void RoiTest::ExpectMatchesReference(const std::string& op) {
     }
     turn += Draw(0, 1);
   }
+}
+
+void RoiTest::ExpectMatchesOnALargeMap(const std::string& op) {
+  const Shape shape = {{2, 1, 150, 270}, {2, 1}, 500};
+  RoiCase call = CallOf(op, shape, 1);
+  while (std::ssize(call.boxes) < shape.boxes) {
+    RoiBox& box = call.boxes.emplace_back(static_cast<int>(Draw(0, 1)));
+    for (const int axis : {0, 1}) {
+      box.corners[axis] = static_cast<double>(Draw(-20, shape.map[3 - axis]));
+      box.corners[2 + axis] = box.corners[axis] + static_cast<double>(Draw(0, 1 << Draw(1, 8)));
+    }
+  }
+  ExpectMatches(call, DataType::FLOAT32, Layout::kContiguous);
 }
 
 }  // namespace phi::test

@@ -14,6 +14,8 @@ class RoiTest : public KernelTest {
   // Checks the op and its gradient on every route, for shapes of every kind that the engine tells
   // apart and for drawn ones. Dtypes, layouts and the forms of boxes take turns.
   void ExpectMatchesReference(const std::string& op);
+  // The same for boxes of every size, all over a map of many tiles.
+  void ExpectMatchesOnALargeMap(const std::string& op);
   void ExpectMatches(const RoiCase& call, DataType dtype, Layout layout);
 
   // Ordinary, tiny, huge, inverted, and in part or whole outside the first map.

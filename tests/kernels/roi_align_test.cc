@@ -20,6 +20,8 @@ TEST_P(RoiAlign, TakesMoreBoxesAndImagesThanABlockHasThreads) {
   ExpectMatches(call, DataType::FLOAT32, Layout::kContiguous);
 }
 
+TEST_P(RoiAlign, MatchesOnALargeMap) { ExpectMatchesOnALargeMap("roi_align"); }
+
 TEST_P(RoiAlign, KnownAnswers) {
   const auto align = [&](const std::vector<double>& box, int ratio, bool aligned) {
     return Read(api::roi_align(context(), Ramp(), Boxes({box}, DataType::FLOAT64), {}, 1, 1, 1,
@@ -120,6 +122,18 @@ TEST_P(RoiAlign, RefusesBadBoxes) {
   EXPECT_EQ(align({{1, 1, 3, 3}}).at(0).to<float>(), 10);
 }
 
+TEST_P(RoiAlign, RefusesBadCountsAmongManyImages) {
+  const DenseTensor x = api::full(context(), {1000, 1, 1, 1}, 1);
+  for (const int64_t last : {int64_t{-1}, int64_t{0}, INT64_MAX}) {
+    std::vector<int64_t> counts(1000);
+    counts[500] = 2;
+    counts.back() = last;
+    EXPECT_REFUSED(
+        Read(api::roi_align(context(), x, Boxes({{0, 0, 1, 1}}), Tensor<int64_t>({1000}, counts))),
+        INVALID_ARGUMENT, "roi_align: boxes_num must have");
+  }
+}
+
 TEST_P(RoiAlign, GivesNanForABadBoxOnTheGpu) {
   if (!on_gpu()) GTEST_SKIP() << "the CPU throws before it writes";
   const DenseTensor boxes = Boxes({{1, 1, 3, 3}, {NAN, 1, 3, 3}});
@@ -127,9 +141,12 @@ TEST_P(RoiAlign, GivesNanForABadBoxOnTheGpu) {
   const DenseTensor out = api::roi_align(context(), Ramp(), boxes, {});
   EXPECT_REFUSED(context().Wait(), INVALID_ARGUMENT, "boxes must be finite");
   EXPECT_TRUE(IsClose(Read(out), {10, NAN}, 0));
-  const auto [x_grad, none] = api::roi_align_grad(context(), Ramp(), boxes, {}, out_grad);
-  EXPECT_REFUSED(context().Wait(), INVALID_ARGUMENT, "boxes must be finite");
-  EXPECT_TRUE(IsClose(Read(x_grad), Numbers(16, NAN), 0));
+  const DenseTensor x = api::full(context(), {1, 1, 4, 100}, 0);
+  ForEachVariant(std::array<std::string_view, 2>{"sparse", "districts"}, [&] {
+    const auto [x_grad, none] = api::roi_align_grad(context(), x, boxes, {}, out_grad);
+    EXPECT_REFUSED(context().Wait(), INVALID_ARGUMENT, "boxes must be finite");
+    EXPECT_TRUE(IsClose(Read(x_grad), Numbers(400, NAN), 0));
+  });
 }
 
 TEST_P(RoiAlign, RefusesBadArguments) {
@@ -166,6 +183,8 @@ TEST_P(RoiAlign, RefusesBadArguments) {
 TEST_P(MultilevelRoiAlign, MatchesReferenceWithItsGradient) {
   ExpectMatchesReference("multilevel_roi_align");
 }
+
+TEST_P(MultilevelRoiAlign, MatchesOnALargeMap) { ExpectMatchesOnALargeMap("multilevel_roi_align"); }
 
 TEST_P(MultilevelRoiAlign, ChoosesTheLevelByArea) {
   std::vector<DenseTensor> maps(4);

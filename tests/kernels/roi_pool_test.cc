@@ -11,6 +11,8 @@ PHI_KERNEL_SUITE(PsroiPool, RoiTest);
 
 TEST_P(RoiPool, MatchesReferenceWithItsGradients) { ExpectMatchesReference("roi_pool"); }
 
+TEST_P(RoiPool, MatchesOnALargeMap) { ExpectMatchesOnALargeMap("roi_pool"); }
+
 TEST_P(RoiPool, AddsUpACrowdOfContiguousBins) {
   RoiCase call = {"roi_pool", {{1, 33, 9, 8}}, {1}, {17, 19}};
   while (call.boxes.size() < 60) call.boxes.push_back(DrawBox(call));
@@ -99,6 +101,8 @@ TEST_P(RoiPool, RefusesAPlaceOutsideItsBin) {
 }
 
 TEST_P(PsroiPool, MatchesReferenceWithItsGradient) { ExpectMatchesReference("psroi_pool"); }
+
+TEST_P(PsroiPool, MatchesOnALargeMap) { ExpectMatchesOnALargeMap("psroi_pool"); }
 
 TEST_P(PsroiPool, ReadsEachBinFromItsOwnChannel) {
   const DenseTensor x = Make(Array::Iota(DataType::FLOAT32, {1, 4, 1, 4})).tensor();

@@ -2,7 +2,7 @@
 // each box, so it is cleared, and then only those rectangles are summed and stored.
 #include <vector>
 
-#include "phi/kernels/cpu/roi_boxes.h"
+#include "phi/kernels/cpu/roi_tile_boxes.h"
 #include "phi/kernels/cpu/traffic.h"
 #include "phi/kernels/funcs/copy.h"
 #include "phi/kernels/funcs/functor.h"
@@ -17,16 +17,14 @@ template <typename T>
 class PlaneSums {
  public:
   using Table = BoxTable<funcs::ComputeType<T>>;
+  using Finder = TileBoxes<funcs::ComputeType<T>>;
 
-  PlaneSums(const funcs::RoiJob& job, const Table& table, const funcs::RoiTiling& tiling)
-      : job_(job), table_(table), sums_(tiling.most_cells()) {}
+  PlaneSums(const funcs::RoiJob& job, const Finder& finder, const funcs::RoiTiling& tiling)
+      : job_(job), finder_(finder), table_(finder.table()), sums_(tiling.most_cells()) {}
 
   void MoveTo(const funcs::RoiTile& tile) {
     tile_ = tile;
-    boxes_.clear();
-    for (const int box : table_.OnMap(0, tile.image)) {
-      if (tile.Meets(table_[box].footprint)) boxes_.push_back(box);
-    }
+    finder_.Find(tile, &boxes_);
   }
 
   // The tile of each channel that one bin reads.
@@ -98,6 +96,7 @@ class PlaneSums {
   }
 
   const funcs::RoiJob& job_;
+  const Finder& finder_;
   const Table& table_;
   funcs::RoiTile tile_ = {};
   std::vector<int> boxes_;
@@ -115,10 +114,11 @@ void Spread(const CPUContext& context, const funcs::RoiJob& job, const DenseTens
   const bool acts_large = funcs::Routing(context.route_probe()).act_large();
   const auto tiling =
       funcs::RoiTiling::InBands(job, acts_large ? funcs::kProbeTileCells : kGradientTileBytes / 64);
+  const TileBoxes finder(job, table, tiling);
   const double cells = table.reads() + 4.0 * job.boxes * job.bins();
   ParallelByTraffic(context, tiling.count() * job.bins(), GroupTraffic(cells, job.channels),
                     [&](int64_t begin, int64_t end) {
-                      PlaneSums<T> sums(job, table, tiling);
+                      PlaneSums<T> sums(job, finder, tiling);
                       for (int64_t item = begin; item < end; ++item) {
                         const auto bin = static_cast<int>(item % job.bins());
                         if (item == begin || bin == 0)

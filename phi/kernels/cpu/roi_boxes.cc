@@ -14,14 +14,9 @@ void ThrowBadBox(const funcs::RoiJob& job, funcs::RoiFault fault, int box) {
 template <typename C>
 BoxTable<C>::BoxTable(const CPUContext& context, const funcs::RoiJob& job) : images_(job.images) {
   Place(job);
-  starts_.resize(int64_t{job.level_count} * images_ + 2);
-  const auto map_of = [&](const Box& box) {
-    return int64_t{box.placed.level} * images_ + box.placed.image;
-  };
-  for (const Box& box : boxes_) ++starts_[map_of(box) + 2];
-  std::partial_sum(starts_.begin(), starts_.end(), starts_.begin());
-  order_.resize(job.boxes);
-  for (int box = 0; box < job.boxes; ++box) order_[starts_[map_of(boxes_[box]) + 1]++] = box;
+  by_map_ = Buckets(job.boxes, int64_t{job.level_count} * images_, [&](int box) {
+    return int64_t{boxes_[box].placed.level} * images_ + boxes_[box].placed.image;
+  });
   if (job.channels > 0) FindTaps(context, job);
 }
 

@@ -6,6 +6,7 @@
 #include <span>
 #include <vector>
 
+#include "phi/kernels/cpu/buckets.h"
 #include "phi/kernels/cpu/tuning.h"
 #include "phi/kernels/funcs/roi_job.h"
 
@@ -40,10 +41,10 @@ class BoxTable {
   // The boxes of one image on one level, in order.
   std::span<const int> OnMap(int level, int image) const {
     const int64_t map = int64_t{level} * images_ + image;
-    return {order_.data() + starts_[map], order_.data() + starts_[map + 1]};
+    return by_map_.Of(map, map);
   }
   // Every box, map by map.
-  const std::vector<int>& order() const { return order_; }
+  const std::vector<int>& order() const { return by_map_.order(); }
   // Cells read for one channel of all the boxes.
   double reads() const { return reads_; }
 
@@ -53,8 +54,7 @@ class BoxTable {
 
   int images_;
   std::vector<Box> boxes_;
-  std::vector<int> order_;
-  std::vector<int> starts_;
+  Buckets by_map_;
   std::shared_ptr<void> bins_;
   std::shared_ptr<void> taps_;
   double reads_ = 0;

@@ -5,9 +5,9 @@
 #include <vector>
 
 #include "phi/kernels/cpu/dispatch.h"
-#include "phi/kernels/cpu/roi_boxes.h"
 #include "phi/kernels/cpu/roi_scatter.h"
 #include "phi/kernels/cpu/roi_spread_plan.h"
+#include "phi/kernels/cpu/roi_tile_boxes.h"
 #include "phi/kernels/cpu/traffic.h"
 
 #undef HWY_TARGET_INCLUDE
@@ -29,9 +29,9 @@ class TileSums {
  public:
   using C = funcs::ComputeType<T>;
 
-  TileSums(const CPUContext& context, const funcs::RoiJob& job, const BoxTable<C>& table,
+  TileSums(const CPUContext& context, const funcs::RoiJob& job, const TileBoxes<C>& finder,
            const SpreadPlan& plan)
-      : job_(job), table_(table), plan_(plan) {
+      : job_(job), finder_(finder), table_(finder.table()), plan_(plan) {
     const int64_t size = (plan.tiling.most_cells() + int64_t{1}) * kGroupChannels;
     memory_ = context.Workspace(2 * size * sizeof(C) + plan.OutboxElements() * sizeof(T));
     sums_ = static_cast<C*>(memory_.get());
@@ -137,9 +137,9 @@ class TileSums {
 
   void FindVisits() {
     visits_.clear();
-    for (const int index : table_.OnMap(tile_.level, tile_.image)) {
+    finder_.Find(tile_, &boxes_);
+    for (const int index : boxes_) {
       const auto& box = table_[index];
-      if (!tile_.Meets(box.footprint)) continue;
       const Visit visit = {index, tile_.BinsReaching(job_, box.placed, 0),
                            tile_.BinsReaching(job_, box.placed, 1)};
       if (visit.rows.count() > 0 && visit.columns.count() > 0) visits_.push_back(visit);
@@ -240,6 +240,7 @@ class TileSums {
   }
 
   const funcs::RoiJob& job_;
+  const TileBoxes<C>& finder_;
   const BoxTable<C>& table_;
   const SpreadPlan& plan_;
   std::shared_ptr<void> memory_;
@@ -251,6 +252,7 @@ class TileSums {
   int channels_;
   int64_t serial_bins_;
   bool has_earlier_;
+  std::vector<int> boxes_;
   std::vector<Visit> visits_;
   alignas(kCacheLine) C given_[kStageSize];
   alignas(kCacheLine) int32_t places_[kStageSize];
@@ -259,9 +261,9 @@ class TileSums {
 
 template <typename T>
 void SpreadItems(const CPUContext& context, const funcs::RoiJob& job,
-                 const BoxTable<funcs::ComputeType<T>>& table, const SpreadPlan& plan,
+                 const TileBoxes<funcs::ComputeType<T>>& finder, const SpreadPlan& plan,
                  int64_t begin, int64_t end) {
-  const auto sums = std::make_unique<TileSums<T>>(context, job, table, plan);
+  const auto sums = std::make_unique<TileSums<T>>(context, job, finder, plan);
   for (int64_t item = begin; item < end; ++item)
     sums->Write(plan.tiling.At(job, item % plan.tiling.count()),
                 static_cast<int>(item / plan.tiling.count() * plan.channels_at_once));
@@ -286,12 +288,13 @@ void Spread(const CPUContext& context, const funcs::RoiJob& job) {
   const SpreadPlan plan = PlanSpread(job, routing);
   const int64_t items = plan.tiling.count() * funcs::CeilDiv(job.channels, plan.channels_at_once);
   if (items == 0) return;
+  const TileBoxes finder(job, table, plan.tiling);
   const auto spread_items = PHI_FOR_ISA(context.isa(), SpreadItems<T>);
   const double cells =
       table.reads() + static_cast<double>(plan.tiling.count() * plan.tiling.most_cells());
   ParallelByTraffic(
       context, items, GroupTraffic(cells, funcs::CeilDiv(job.channels, kGroupChannels)),
-      [&](int64_t begin, int64_t end) { spread_items(context, job, table, plan, begin, end); });
+      [&](int64_t begin, int64_t end) { spread_items(context, job, finder, plan, begin, end); });
 }
 
 }  // namespace

@@ -73,6 +73,7 @@ struct RoiTile {
 
 class RoiTiling {
  public:
+  RoiTiling() = default;
   RoiTiling(const RoiJob& job, int height, int width) : side_{height, width} {
     for (int i = 0; i < job.level_count; ++i) {
       starts_[i] = count_;
@@ -110,12 +111,24 @@ class RoiTiling {
     return tile;
   }
 
+  PHI_INLINE int64_t NumberOf(const RoiJob& job, int level, int image, int row, int column) const {
+    const RoiLevel& map = job.levels[level];
+    return starts_[level] + (int64_t{image} * Along(map, 0) + row) * Along(map, 1) + column;
+  }
+
+  // The rows or columns of tiles that a box may touch.
+  PHI_INLINE Interval TilesUnder(const RoiJob& job, const PlacedBox& box, int axis) const {
+    const Interval cells = job.BinsOf(box, axis).Footprint();
+    if (cells.count() == 0) return {};
+    return {cells.begin / side_[axis], (cells.end - 1) / side_[axis] + 1};
+  }
+
  private:
   PHI_INLINE int Along(const RoiLevel& level, int axis) const {
     return (level.size[axis] + side_[axis] - 1) / side_[axis];
   }
 
-  int side_[2];
+  int side_[2] = {};
   int64_t starts_[kMaxRoiLevels] = {};
   int64_t count_ = 0;
 };

@@ -46,11 +46,12 @@ __device__ Piece PieceOf(const funcs::RoiJob& job, const BoxIndex& index,
 
 template <typename T>
 __global__ void __launch_bounds__(kWarps* kWarpThreads)
-    SpreadAveragesKernel(const __grid_constant__ funcs::RoiJob job, BoxIndex index,
-                         const __grid_constant__ funcs::RoiTiling tiling) {
+    SpreadAveragesKernel(const __grid_constant__ funcs::RoiJob job,
+                         const __grid_constant__ BoxIndex index) {
   __shared__ Piece all_pieces[kWarps][kWarpThreads];
   const int warp = threadIdx.x / kWarpThreads;
   const int lane = threadIdx.x % kWarpThreads;
+  const funcs::RoiTiling& tiling = index.tiling;
   Piece* const pieces = all_pieces[warp];
   double* const sums = SharedMemory<double>() + warp * tiling.most_cells();
   const int planes = job.channels * job.bins();
@@ -66,17 +67,17 @@ __global__ void __launch_bounds__(kWarps* kWarpThreads)
   if (!exists) return;
 
   bool has_bad_box = false;
-  for (int first = 0; first < index.words; first += kWarpThreads) {
-    const bool has_word = first + lane < index.words;
-    const uint32_t marks = has_word ? index.MarksIn(job, tile, first + lane) : 0;
-    has_bad_box |=
-        __any_sync(~0U, has_word && index.MarksOf(BoxIndex::kBad)[first + lane] != 0) != 0;
-    for (uint32_t words = __ballot_sync(~0U, marks != 0); words != 0; words &= words - 1) {
-      const int word = __ffs(words) - 1;
-      const bool is_marked = (__shfl_sync(~0U, marks, word) >> lane & 1) != 0;
-      const int box = (first + word) * kWarpThreads + lane;
+  for (int first = 0, words = 1; first < words; first += kWarpThreads) {
+    const BoxIndex::Found found = index.Find(job, tile, first + lane);
+    words = found.words;
+    has_bad_box |= __any_sync(~0U, found.has_bad_box) != 0;
+    for (uint32_t finders = __ballot_sync(~0U, found.marks != 0); finders != 0;
+         finders &= finders - 1) {
+      const int finder = __ffs(finders) - 1;
+      const bool is_marked = (__shfl_sync(~0U, found.marks, finder) >> lane & 1) != 0;
+      const int word = __shfl_sync(~0U, found.word, finder);
       const Piece own =
-          is_marked && box < job.boxes ? PieceOf<T>(job, index, tile, box, channel, bin) : Piece{};
+          is_marked ? PieceOf<T>(job, index, tile, index.BoxAt(word, lane), channel, bin) : Piece{};
       pieces[lane] = own;
       __syncwarp();
       for (uint32_t left = __ballot_sync(~0U, own.rows > 0); left != 0; left &= left - 1) {
@@ -123,8 +124,8 @@ void SpreadAverages(const GPUContext& context, const RoiJob& job, const DenseTen
       job, Routing(context.route_probe()).act_large()
                ? kProbeTileCells
                : std::clamp<int64_t>(fair, gpu::kFewestTileCells, gpu::kMostAveragedCells));
-  gpu::BoxIndex index = {};
-  const std::shared_ptr<void> memory = gpu::IndexBoxes(context, job, &tiling, &index);
+  gpu::BoxIndex index = {tiling};
+  const std::shared_ptr<void> memory = gpu::IndexBoxes(context, job, &index);
   if (x_grad.numel() == 0) return;
   const gpu::Grid grid = {
       .blocks =
@@ -133,7 +134,7 @@ void SpreadAverages(const GPUContext& context, const RoiJob& job, const DenseTen
       .shared_bytes = static_cast<int>(sizeof(double) * gpu::kWarps * tiling.most_cells()),
       .start = gpu::Grid::kEarly};
   VisitFloating(job.dtype, [&]<typename T>(std::type_identity<T>) {
-    gpu::Erase(gpu::SpreadAveragesKernel<T>)(context, grid, &job, &index, &tiling);
+    gpu::Erase(gpu::SpreadAveragesKernel<T>)(context, grid, &job, &index);
   });
 }
 

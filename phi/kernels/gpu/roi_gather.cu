@@ -45,8 +45,8 @@ Kernel PoolerFor(funcs::RoiKind kind) {
 template <typename T>
 void Gather(const GPUContext& context, const funcs::RoiJob& job, DenseTensor* dots) {
   constexpr DataType kSums = kDataTypeOf<funcs::ComputeType<T>>;
-  BoxIndex index;
-  const std::shared_ptr<void> index_memory = IndexBoxes(context, job, nullptr, &index);
+  BoxIndex index = {};
+  const std::shared_ptr<void> index_memory = IndexBoxes(context, job, &index);
   if (job.boxes == 0 || job.channels == 0) {
     if (dots != nullptr) *dots = context.Empty(kSums, {job.boxes, 0});
     return;

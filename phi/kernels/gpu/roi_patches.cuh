@@ -32,8 +32,11 @@ class PatchWalker {
   __device__ int CountBoxes(const funcs::RoiJob& job, const BoxIndex& index,
                             const funcs::RoiTile& tile) {
     int count = 0;
-    for (int word = threadIdx.x; word < index.words; word += kBlockThreads)
-      count += __popc(index.MarksIn(job, tile, word));
+    for (int first = 0, words = 1; first < words; first += kBlockThreads) {
+      const BoxIndex::Found found = index.Find(job, tile, first + threadIdx.x);
+      count += __popc(found.marks);
+      words = found.words;
+    }
     return Number(count, box_starts_);
   }
 
@@ -42,17 +45,17 @@ class PatchWalker {
   __device__ bool ForEachBatch(const funcs::RoiJob& job, const BoxIndex& index,
                                const funcs::RoiTile& tile, PatchShape shape, const Visit& visit) {
     bool has_bad_box = false;
-    for (int first_word = 0; first_word < index.words; first_word += kBlockThreads) {
-      const int word = first_word + threadIdx.x;
-      const uint32_t marks = word < index.words ? index.MarksIn(job, tile, word) : 0;
-      has_bad_box |=
-          __syncthreads_or(word < index.words && index.MarksOf(BoxIndex::kBad)[word] != 0) != 0;
-      marks_[threadIdx.x] = marks;
-      const int boxes = Number(__popc(marks), box_starts_);
+    for (int first_word = 0, words = 1; first_word < words; first_word += kBlockThreads) {
+      const BoxIndex::Found found = index.Find(job, tile, first_word + threadIdx.x);
+      words = found.words;
+      has_bad_box |= __syncthreads_or(found.has_bad_box) != 0;
+      words_[threadIdx.x] = found.word;
+      marks_[threadIdx.x] = found.marks;
+      const int boxes = Number(__popc(found.marks), box_starts_);
       for (int first_box = 0; first_box < boxes; first_box += kBlockThreads) {
         Patch whole = {};
         if (const int rank = first_box + threadIdx.x; rank < boxes)
-          whole = Meet(job, index, tile, first_word, rank);
+          whole = Meet(job, index, tile, rank);
         wholes_[threadIdx.x] = whole;
         const int patches = Number(shape.Along(whole, 0) * shape.Along(whole, 1), patch_starts_);
         for (int first = 0; first < patches; first += kBatch) {
@@ -99,11 +102,11 @@ class PatchWalker {
 
   // All the bins that the `rank`th marked box has in the tile.
   __device__ Patch Meet(const funcs::RoiJob& job, const BoxIndex& index, const funcs::RoiTile& tile,
-                        int first_word, int rank) const {
+                        int rank) const {
     const int owner = OwnerOf(box_starts_, rank);
     uint32_t marks = marks_[owner];
     for (int skipped = box_starts_[owner]; skipped < rank; ++skipped) marks &= marks - 1;
-    const int box = (first_word + owner) * kWarpThreads + __ffs(marks) - 1;
+    const int box = index.BoxAt(words_[owner], __ffs(marks) - 1);
     const funcs::PlacedBox& placed = index.boxes[box];
     if (placed.image != tile.image || placed.level != tile.level) return {};
     const auto reaching = [&](int axis) {
@@ -117,6 +120,7 @@ class PatchWalker {
   }
 
   typename Scan::TempStorage scan_;
+  int words_[kBlockThreads];
   uint32_t marks_[kBlockThreads];
   int box_starts_[kBlockThreads];
   int patch_starts_[kBlockThreads];

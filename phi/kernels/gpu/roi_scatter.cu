@@ -20,7 +20,6 @@ constexpr int kSteps = 2 * kTurnPatches;
 
 struct ScatterLaunch {
   BoxIndex index;
-  funcs::RoiTiling tiling;
   funcs::Divisor map_width;
   funcs::Divisor tile_width;
   funcs::Divisor patch_width;
@@ -80,7 +79,7 @@ class BlockScatterer {
         first_channel_(first_channel) {}
 
   __device__ void Run() {
-    const int slots = launch_.tiling.most_cells() * pitch();
+    const int slots = launch_.index.tiling.most_cells() * pitch();
     for (int slot = threadIdx.x; slot < slots; slot += kBlockThreads) sums_[slot] = 0;
     Carries<C, kTileSumsBytes / sizeof(C) / kBlockThreads> carries;
     const PatchShape shape =
@@ -287,10 +286,10 @@ __global__ void __launch_bounds__(kBlockThreads, kResidentThreads / kBlockThread
   const bool takes_list = kByChannel && launch.is_sparse;
   if (!takes_list) WaitForKernelAhead();
   const auto tiles =
-      static_cast<uint32_t>(takes_list ? *launch.index.listed : launch.tiling.count());
+      static_cast<uint32_t>(takes_list ? *launch.index.listed : launch.index.tiling.count());
   for (uint32_t item = blockIdx.x; item < tiles * launch.channel_blocks; item += gridDim.x) {
-    const funcs::RoiTile tile =
-        launch.tiling.At(job, takes_list ? launch.index.listed[1 + item % tiles] : item % tiles);
+    const funcs::RoiTile tile = launch.index.tiling.At(
+        job, takes_list ? launch.index.listed[1 + item % tiles] : item % tiles);
     Scatterer(job, launch, tile, item / tiles * Scatterer::kChannels).Run();
     if (!takes_list) return;
     __syncthreads();
@@ -320,8 +319,7 @@ void ScatterRegions(const GPUContext& context, const funcs::RoiJob& job) {
                                : std::min(kTileSumsBytes / (pitch * sum_bytes),
                                           std::max(fair_cells, kFewestTileCells)));
   const int64_t patch_width = funcs::Evenly(job.sampling.pooled[1], kWarpThreads);
-  ScatterLaunch launch = {{},
-                          tiling,
+  ScatterLaunch launch = {{tiling},
                           funcs::Divisor(std::max(job.levels[0].size[1], 1)),
                           funcs::Divisor(tiling.side(1)),
                           funcs::Divisor(patch_width),
@@ -330,11 +328,11 @@ void ScatterRegions(const GPUContext& context, const funcs::RoiJob& job) {
                           static_cast<int>(channel_blocks),
                           is_sparse,
                           context.ErrorFlag(job.errors[funcs::kBadArgMax])};
-  const std::shared_ptr<void> memory = IndexBoxes(context, job, &launch.tiling, &launch.index);
+  const std::shared_ptr<void> memory = IndexBoxes(context, job, &launch.index);
   int64_t blocks = CheckedBlocks(tiling.count() * channel_blocks);
   if (blocks == 0) return;
   if (is_sparse) {
-    ListAndClear(context, job, launch.index, tiling);
+    ListAndClear(context, job, launch.index);
     blocks = std::min<int64_t>(blocks,
                                kResidentThreads / kBlockThreads * context.multiprocessor_count());
   }

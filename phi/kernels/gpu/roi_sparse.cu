@@ -29,17 +29,21 @@ bool IsDense(const funcs::RoiJob& job, const funcs::RoiLevel& level) {
 }
 
 __global__ void __launch_bounds__(kBlockThreads)
-    ListTilesKernel(const __grid_constant__ funcs::RoiJob job, BoxIndex index,
-                    const __grid_constant__ funcs::RoiTiling tiling) {
+    ListTilesKernel(const __grid_constant__ funcs::RoiJob job,
+                    const __grid_constant__ BoxIndex index) {
   LetNextKernelStart();
+  const funcs::RoiTiling& tiling = index.tiling;
   const auto number = static_cast<int>(blockIdx.x * kBlockThreads + threadIdx.x);
   const funcs::RoiTile tile = tiling.At(job, min(int64_t{number}, tiling.count() - 1));
   WaitForKernelAhead();
   // A bad box spoils every tile.
-  uint32_t marks = 0;
-  for (int word = 0; word < index.words; ++word)
-    marks |= index.MarksIn(job, tile, word) | index.MarksOf(BoxIndex::kBad)[word];
-  if (marks != 0 && number < tiling.count()) index.List(number);
+  bool is_touched = false;
+  for (int word = 0, words = 1; word < words; ++word) {
+    const BoxIndex::Found found = index.Find(job, tile, word);
+    is_touched |= found.marks != 0 || found.has_bad_box;
+    words = found.words;
+  }
+  if (is_touched && number < tiling.count()) index.List(number);
 }
 
 __global__ void __launch_bounds__(kBlockThreads + kWarpThreads)
@@ -75,10 +79,9 @@ bool IsSparse(const funcs::RoiJob& job, const funcs::Routing& routing) {
                              [&](const funcs::RoiLevel& level) { return IsDense(job, level); });
 }
 
-void ListAndClear(const GPUContext& context, const funcs::RoiJob& job, const BoxIndex& index,
-                  const funcs::RoiTiling& tiling) {
-  LaunchEarly(context, ListTilesKernel, funcs::CeilDiv(tiling.count(), kBlockThreads), job, index,
-              tiling);
+void ListAndClear(const GPUContext& context, const funcs::RoiJob& job, const BoxIndex& index) {
+  LaunchEarly(context, ListTilesKernel, funcs::CeilDiv(index.tiling.count(), kBlockThreads), job,
+              index);
   // So few blocks leave room for those of the next kernel.
   const int width = SizeOf(job.dtype);
   Erase(ClearLevelsKernel)(context,

@@ -11,7 +11,6 @@ bool IsSparse(const funcs::RoiJob& job, const funcs::Routing& routing);
 
 // Lists the tiles that boxes may touch, and starts to clear the whole gradient. The next kernel may
 // start early and read the index. It must wait before it writes, and before it ends.
-void ListAndClear(const GPUContext& context, const funcs::RoiJob& job, const BoxIndex& index,
-                  const funcs::RoiTiling& tiling);
+void ListAndClear(const GPUContext& context, const funcs::RoiJob& job, const BoxIndex& index);
 
 }  // namespace phi::inline v1::gpu

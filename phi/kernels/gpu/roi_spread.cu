@@ -25,7 +25,6 @@ constexpr int kTileCells = kSumsSide * kSumsSide;
 
 struct TileSumsLaunch {
   BoxIndex index;
-  funcs::RoiTiling tiling;
   // A block's warps take this many runs of 32 channels. Those on the same run take turns at the
   // patches.
   int runs;
@@ -186,7 +185,7 @@ __global__ void __launch_bounds__(kBlockThreads, sizeof(T) == 8 ? 1 : 2)
   const bool takes_list = launch.crowd == 0;
   if (!launch.is_sparse) WaitForKernelAhead();
   const auto tiles =
-      static_cast<uint32_t>(takes_list ? *launch.index.listed : launch.tiling.count());
+      static_cast<uint32_t>(takes_list ? *launch.index.listed : launch.index.tiling.count());
   const uint32_t items = tiles * launch.channel_blocks;
 
   for (uint32_t item = blockIdx.x; item < items; item += gridDim.x) {
@@ -200,7 +199,7 @@ __global__ void __launch_bounds__(kBlockThreads, sizeof(T) == 8 ? 1 : 2)
     const int runs = run_threads / kWarpThreads;
     const int way = threadIdx.x >> run_shift;
     __syncthreads();
-    if (threadIdx.x == 0) tile = launch.tiling.At(job, number);
+    if (threadIdx.x == 0) tile = launch.index.tiling.At(job, number);
     __syncthreads();
     if (!takes_list && launch.crowd < job.boxes &&
         walker.CountBoxes(job, launch.index, tile) > launch.crowd) {
@@ -251,9 +250,9 @@ namespace phi::inline v1::funcs {
 
 void SpreadRegions(const GPUContext& context, const RoiJob& job) {
   if (job.sampling.kind == RoiKind::kMax) return gpu::ScatterRegions(context, job);
-  gpu::TileSumsLaunch launch = {{}, RoiTiling(job, gpu::kSumsSide, gpu::kSumsSide)};
-  const std::shared_ptr<void> memory = gpu::IndexBoxes(context, job, &launch.tiling, &launch.index);
-  const int64_t tiles = launch.tiling.count();
+  gpu::TileSumsLaunch launch = {{RoiTiling(job, gpu::kSumsSide, gpu::kSumsSide)}};
+  const std::shared_ptr<void> memory = gpu::IndexBoxes(context, job, &launch.index);
+  const int64_t tiles = launch.index.tiling.count();
   const auto all_runs = static_cast<int>(CeilDiv(job.channels, gpu::kWarpThreads));
   if (gpu::CheckedBlocks(tiles * all_runs) == 0) return;
 
@@ -272,7 +271,7 @@ void SpreadRegions(const GPUContext& context, const RoiJob& job) {
          tiles * CeilDiv(all_runs, launch.runs) < resident)
     launch.runs /= 2;
   if (launch.is_sparse) {
-    gpu::ListAndClear(context, job, launch.index, launch.tiling);
+    gpu::ListAndClear(context, job, launch.index);
     return run(resident);
   }
   const int64_t share = int64_t{job.boxes} * CeilDiv(all_runs, launch.runs) / gpu::kCrowdShare;

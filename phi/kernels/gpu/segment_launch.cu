@@ -100,7 +100,8 @@ class Gatherer {
         job_.width >= kFewestWideColumns)
       return cut("wide", kernels_.gather_wide, kPickedLanes);
     if (has_packs_) return cut("packs", kernels_.gather_packs, kernels_.lanes);
-    if (has_runs_ && kernels_.gather_spaced.entry != nullptr && job_.width >= kFewestSpacedColumns)
+    if (has_runs_ && kernels_.gather_spaced.entry != nullptr &&
+        job_.width >= kFewestSpacedColumns && routing_.Wants("spaced", true))
       return cut("spaced", kernels_.gather_spaced, kernels_.lanes);
     return cut("elements", kernels_.gather_elements, 1);
   }

@@ -163,7 +163,8 @@ constexpr int RangeRowsEach(int64_t width) { return width <= 4 ? 32 : 16; }
 inline constexpr int kRowsEachInEntry = 64;
 // Up to here every entry is computed, which saves two launches.
 inline constexpr int kUnmarkedBytes = 4 << 20;
-// From here a thread takes several columns of rows that are not whole packs.
+// From here a thread takes several columns of rows that are not whole packs: 2.6 times as fast for
+// 101 halves.
 inline constexpr int kFewestSpacedColumns = 32;
 // From here a thread takes several packs of a picked row: 11% faster at 1,024 columns.
 inline constexpr int kFewestWideColumns = 256;
@@ -218,6 +219,9 @@ inline constexpr int kMaxSerialRounds = 4;
 inline constexpr int kSumsSide = 8;
 // Bins along the side of a patch, whose loads are in flight together.
 inline constexpr int kPatchSide = 4;
+// With more boxes a gradient sorts them by district, which costs 10 to 20 microseconds and is up to
+// 20 times as fast for a million. The marks are read by a warp for averages, and else by a block.
+constexpr int MostUnsortedBoxes(bool is_average) { return is_average ? 2048 : 8192; }
 // A tile is crowded if more than so many boxes touch it, and more than one in so many of all.
 inline constexpr int kCrowdBoxes = 64;
 inline constexpr int kCrowdShare = 16;
