@@ -1,5 +1,6 @@
 // The gradient of averages whose bins have channels of their own. A warp holds a tile of one plane
 // in shared memory, and adds one rectangle of each box to it, in order.
+#include <cub/warp/warp_scan.cuh>
 #include <limits>
 
 #include "phi/kernels/funcs/functor.h"
@@ -22,6 +23,36 @@ struct alignas(16) Piece {
   int16_t rows;
   int16_t columns;
   double each;
+};
+
+// The boxes in a warp's words of marks, numbered so that all its threads have one even if the marks
+// are sparse. The whole warp makes each call.
+class MarkedBoxes {
+ public:
+  __device__ explicit MarkedBoxes(const BoxIndex::Found& found) : found_(found) {
+    __shared__ cub::WarpScan<int>::TempStorage scans[kWarps];
+    cub::WarpScan<int>(scans[threadIdx.x / kWarpThreads])
+        .ExclusiveSum(__popc(found.marks), start_, count_);
+  }
+
+  __device__ int count() const { return count_; }
+
+  // Past the last, -1.
+  __device__ int At(const BoxIndex& index, int rank) const {
+    int owner = 0;
+    PHI_UNROLL
+    for (int step = kWarpThreads / 2; step > 0; step /= 2)
+      owner += __shfl_sync(~0U, start_, owner + step) <= rank ? step : 0;
+    const int word = __shfl_sync(~0U, found_.word, owner);
+    const uint32_t marks = __shfl_sync(~0U, found_.marks, owner);
+    const int skipped = rank - __shfl_sync(~0U, start_, owner);
+    return skipped < __popc(marks) ? index.BoxAt(word, __fns(marks, 0, skipped + 1)) : -1;
+  }
+
+ private:
+  BoxIndex::Found found_;
+  int start_;
+  int count_;
 };
 
 template <typename T>
@@ -71,13 +102,10 @@ __global__ void __launch_bounds__(kWarps* kWarpThreads)
     const BoxIndex::Found found = index.Find(job, tile, first + lane);
     words = found.words;
     has_bad_box |= __any_sync(~0U, found.has_bad_box) != 0;
-    for (uint32_t finders = __ballot_sync(~0U, found.marks != 0); finders != 0;
-         finders &= finders - 1) {
-      const int finder = __ffs(finders) - 1;
-      const bool is_marked = (__shfl_sync(~0U, found.marks, finder) >> lane & 1) != 0;
-      const int word = __shfl_sync(~0U, found.word, finder);
-      const Piece own =
-          is_marked ? PieceOf<T>(job, index, tile, index.BoxAt(word, lane), channel, bin) : Piece{};
+    const MarkedBoxes marked(found);
+    for (int rank = lane; rank - lane < marked.count(); rank += kWarpThreads) {
+      const int box = marked.At(index, rank);
+      const Piece own = box >= 0 ? PieceOf<T>(job, index, tile, box, channel, bin) : Piece{};
       pieces[lane] = own;
       __syncwarp();
       for (uint32_t left = __ballot_sync(~0U, own.rows > 0); left != 0; left &= left - 1) {
